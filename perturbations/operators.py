@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from auditor.benchmark import Scenario
+from auditor.benchmark import Part, Scenario
 from auditor.benchmark.values import Steps, dig, field_of, is_number, leaves, merged, replaced
 from auditor.checks.case import Case
 from auditor.errors import dotted
@@ -87,7 +87,7 @@ def changed_value(case: Case, chance: random.Random, material: Material) -> Muta
             except (ValueError, OverflowError):
                 continue
             mutants.append(with_value(task, argument, moved.isoformat() + value[10:]))
-    for part, name in (("COMMUNICATE", "must_say"), ("NL_ASSERTION", "statements")):
+    for part, name in ((Part.WORDS, "must_say"), (Part.STATEMENTS, "statements")):
         texts = getattr(criteria, name) if part in criteria.basis else ()
         for n, text in enumerate(texts):
             if (hit := _SAID_AMOUNT.search(text)) and len(hit[0]) < 10:
@@ -119,7 +119,7 @@ def dropped_write(case: Case, chance: random.Random, material: Material) -> Muta
 def added_write(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     """A write that another task makes for this customer, or a simple write moved to one of their records."""
     evidence, criteria = case.evidence, case.task.criteria
-    if not criteria.basis & {"DB", "ACTION"} or not evidence.user:
+    if not criteria.grades(Part.STATE, Part.CALLS) or not evidence.user:
         return None
     touched = {record.id for call in evidence.writes for record in call.records[:1]}
     actions = [
@@ -207,7 +207,7 @@ def _is_lookup(case: Case, call: Call) -> bool:
 def lookups_removed(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     actions = case.task.criteria.actions
     kept = [call.action for call in case.evidence.calls[: len(actions)] if not _is_lookup(case, call)]
-    if "ACTION" in case.task.criteria.basis or len(kept) == len(actions):
+    if case.task.criteria.grades(Part.CALLS) or len(kept) == len(actions):
         return None
     return Mutant(with_actions(case.task, kept), "lookups removed")
 
@@ -220,7 +220,7 @@ def lookup_added(case: Case, chance: random.Random, material: Material) -> Mutan
         if _is_lookup(case, c) and len(c.action.arguments) == 1 and len(c.records) == 1
     }
     rows = [row for row in case.evidence.own if row.kind in lookups]
-    if "ACTION" in case.task.criteria.basis or not rows:
+    if case.task.criteria.grades(Part.CALLS) or not rows:
         return None
     row = chance.choice(rows)
     template = lookups[row.kind].action

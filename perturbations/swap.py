@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from auditor import stats
+from auditor.benchmark import Part
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
@@ -23,12 +24,11 @@ _RAREST = 5
 def graded_outcome(case: Case) -> Hashable:
     """Equal for two tasks that the same conversation would pass, whatever lookups they list."""
     criteria, usage = case.task.criteria, case.context.usage
-    basis = criteria.basis
     return (
-        tuple(sorted(action.key for action in criteria.actions if "ACTION" in basis or usage.writes(action))),
-        frozenset(criteria.must_say if "COMMUNICATE" in basis else ()),
-        frozenset(criteria.statements if "NL_ASSERTION" in basis else ()),
-        frozenset(assertion.key for assertion in criteria.assertions if "ENV_ASSERTION" in basis),
+        tuple(sorted(action.key for action in criteria.actions if criteria.grades(Part.CALLS) or usage.writes(action))),
+        frozenset(criteria.must_say if criteria.grades(Part.WORDS) else ()),
+        frozenset(criteria.statements if criteria.grades(Part.STATEMENTS) else ()),
+        frozenset(assertion.key for assertion in criteria.assertions if criteria.grades(Part.ASSERTIONS)),
     )
 
 

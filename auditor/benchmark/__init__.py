@@ -1,18 +1,35 @@
 """The plain data that every other package shares."""
 
-from auditor.benchmark.finding import Citation, Effect, Finding, Severity, Weight
+from auditor.benchmark.attempt import Attempt, Grade
+from auditor.benchmark.finding import Citation, Counterexample, Effect, Finding, Severity, Weight
 from auditor.benchmark.policy import Policy, PolicyItem
-from auditor.benchmark.task import Action, Benchmark, Criteria, Difference, InitialState, Scenario, Task, Tool
+from auditor.benchmark.task import (
+    Action,
+    Benchmark,
+    Code,
+    Criteria,
+    Difference,
+    InitialState,
+    Part,
+    Scenario,
+    Task,
+    Tool,
+)
 
 __all__ = [
     "Action",
+    "Attempt",
     "Benchmark",
     "Citation",
+    "Code",
+    "Counterexample",
     "Criteria",
     "Difference",
     "Effect",
     "Finding",
+    "Grade",
     "InitialState",
+    "Part",
     "Policy",
     "PolicyItem",
     "Scenario",

@@ -1,9 +1,10 @@
 """A defect, with the evidence that shows it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, computed_field
 
+from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.values import digest
 
 Severity = Literal["error", "warning", "note"]
@@ -33,6 +34,27 @@ class Citation(BaseModel):
     text: str
 
 
+class Counterexample(BaseModel):
+    """An attempt that was tried on the grader: a right one that it fails, or a wrong one that it passes."""
+
+    model_config = ConfigDict(frozen=True)
+
+    calls: tuple[dict[str, Any], ...]
+    """Each with its `name`, `arguments` and `requestor`, as the benchmark would write it."""
+    said: tuple[str, ...]
+    reward: float | None
+    """None if the grader crashes, or if the parts that code can compute pass and another is unknown."""
+
+    @classmethod
+    def of(cls, attempt: Attempt, grade: Grade) -> "Counterexample":
+        written = (call.wrapper or call for call in attempt.calls)
+        calls = tuple({"name": c.name, "arguments": c.arguments, "requestor": c.requestor} for c in written)
+        return cls(calls=calls, said=attempt.said, reward=grade.reward)
+
+    def __hash__(self) -> int:
+        return hash((len(self.calls), self.said, self.reward))
+
+
 class Finding(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -57,6 +79,9 @@ class Finding(BaseModel):
     """The other witnesses that found the same defect."""
     same_as: str | None = None
     """The fingerprint of the check's finding that a model's finding repeats."""
+    counterexample: Counterexample | None = None
+    refuted: bool = False
+    """True for a claim that was tried on the grader and proved wrong. It is then a note."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

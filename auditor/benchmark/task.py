@@ -2,12 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from auditor.benchmark.policy import Policy
 from auditor.benchmark.values import Steps, brief, digest
+
+
+class Part(StrEnum):
+    """What a grader can look at. The values are τ's names, which reports and fingerprints store for every format."""
+
+    STATE = "DB"
+    CALLS = "ACTION"
+    WORDS = "COMMUNICATE"
+    STATEMENTS = "NL_ASSERTION"
+    ASSERTIONS = "ENV_ASSERTION"
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,13 @@ class Criteria:
     must_say: tuple[str, ...] = ()
     statements: tuple[str, ...] = ()
     """Assertions in prose, which a model checks against the conversation."""
-    basis: frozenset[str] = frozenset({"DB", "COMMUNICATE"})
+    basis: frozenset[str] = frozenset({Part.STATE.value, Part.WORDS.value})
+    has_target: bool = True
+    """False where the task states no end state, not even an unchanged one, so the grader compares none."""
+
+    def grades(self, *parts: Part) -> bool:
+        """Whether any of these parts counts towards the reward."""
+        return any(part in self.basis and (self.has_target or part is not Part.STATE) for part in parts)
 
     @cached_property
     def key(self) -> str:
@@ -104,6 +121,8 @@ class Task:
     """Its place among the tasks of its file."""
     documents: tuple[str, ...] = ()
     """The ids of the documents that its authors say it needs."""
+    format: str = "tau"
+    """The name of the `Format` that read it, and that grades it."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -117,6 +136,20 @@ class Tool:
     description: str = ""
     schema: dict[str, Any] = field(default_factory=dict)
     """JSON Schema of the arguments."""
+    writes: bool | None = None
+    """As its code marks it. None if nothing says."""
+    hidden: bool = False
+    """True for a tool that is not offered, and is reached only through another."""
+
+
+@dataclass(frozen=True)
+class Code:
+    """The tools that came with a benchmark."""
+
+    path: Path
+    """A `tools.py`, or the folder of a domain's package in a τ checkout."""
+    python: str | None = None
+    """An interpreter that can probably run them."""
 
 
 @dataclass(frozen=True)
@@ -139,3 +172,5 @@ class Benchmark:
     tools: Mapping[str, Tool] = field(default_factory=dict)
     folder: Path | None = None
     copy_differences: tuple[Difference, ...] = ()
+    user_tools: Mapping[str, Tool] = field(default_factory=dict, kw_only=True)
+    code: Code | None = field(default=None, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Severity, Task, Weight
+from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Part, Severity, Task, Weight
 from auditor.benchmark.values import Steps, brief, dig
 from auditor.errors import dotted
 from auditor.evidence.gather import Gatherer
@@ -81,12 +81,14 @@ class Case:
 
     def is_graded(self, call: Call, argument: str | int | None = None) -> bool:
         """Whether an agent that makes this call, or passes this argument, otherwise loses the reward."""
-        basis, compared = self.task.criteria.basis, call.action.compare_args
+        criteria, compared = self.task.criteria, call.action.compare_args
         if call.position >= len(self.task.criteria.actions):
-            return "ENV_ASSERTION" in basis
-        if "ACTION" in basis and (argument is None or compared is None or argument in compared):
+            return criteria.grades(Part.ASSERTIONS)
+        if criteria.grades(Part.CALLS) and (argument is None or compared is None or argument in compared):
             return True
-        return "DB" in basis and (call.writes or (argument is None and self.context.usage.is_logged(call.action)))
+        return criteria.grades(Part.STATE) and (
+            call.writes or (argument is None and self.context.usage.is_logged(call.action))
+        )
 
     def affects_grade(self, argument: Argument) -> bool:
         return self.is_graded(argument.call, argument.path[0])

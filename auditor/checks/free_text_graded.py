@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.fields import is_prose_field
 from auditor.evidence.model import Argument, Call, Origin
@@ -13,7 +13,7 @@ _ADVICE = "Name in compare_args only the arguments that have one right value."
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    if "ACTION" not in case.task.criteria.basis:
+    if not case.task.criteria.grades(Part.CALLS):
         return
     actions = case.evidence.calls[: len(case.task.criteria.actions)]
     for call in actions:

@@ -1,28 +1,28 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Task, Weight
+from auditor.benchmark import Citation, Finding, Part, Task, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.usage import Usage
 
 _ADVICE = "Also grade something that only a right agent does or says, such as the refusal and its reason."
-_WHY_EMPTY = {
-    "DB": "no expected action writes",
-    "ACTION": "no action is expected",
-    "COMMUNICATE": "nothing must be said",
-    "NL_ASSERTION": "there is no statement to check",
-    "ENV_ASSERTION": "there is no assertion",
+_WHY_EMPTY: dict[str, str] = {
+    Part.STATE: "no expected action writes",
+    Part.CALLS: "no action is expected",
+    Part.WORDS: "nothing must be said",
+    Part.STATEMENTS: "there is no statement to check",
+    Part.ASSERTIONS: "there is no assertion",
 }
 
 
 def passes_by_inaction(task: Task, usage: Usage) -> bool:
     criteria = task.criteria
-    demands = {
-        "DB": any(map(usage.may_write, criteria.actions)),
-        "ACTION": criteria.actions,
-        "COMMUNICATE": any(criteria.must_say),
-        "NL_ASSERTION": criteria.statements,
-        "ENV_ASSERTION": criteria.assertions,
+    demands: dict[str, object] = {
+        Part.STATE: any(map(usage.may_write, criteria.actions)),
+        Part.CALLS: criteria.actions,
+        Part.WORDS: any(criteria.must_say),
+        Part.STATEMENTS: criteria.statements,
+        Part.ASSERTIONS: criteria.assertions,
     }
     return not task.malformed and not any(demands[part] for part in criteria.basis)
 

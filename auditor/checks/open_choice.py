@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.benchmark.values import is_number, listing, replaced
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.model import Argument, Origin
@@ -40,7 +40,7 @@ def _gives_another_end_state(case: Case, argument: Argument, value: Any) -> bool
         return False
     tool = case.context.rules.pack.tools.get(action.name) if case.context.rules else None
     tracked = tool is not None and any(f"args.{argument.path[0]}" in c.at + c.to for c in tool.changes)
-    return not tracked or other.changes != own.changes or "ACTION" in case.task.criteria.basis
+    return not tracked or other.changes != own.changes or case.task.criteria.grades(Part.CALLS)
 
 
 def _words_for(record: Record, scenario: Text) -> list[str]:

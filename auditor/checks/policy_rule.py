@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Effect, Finding, Weight
+from auditor.benchmark import Citation, Effect, Finding, Part, Weight
 from auditor.benchmark.policy import squeezed
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.model import Call
@@ -40,7 +40,7 @@ def _consequence(case: Case, call: Call, step: Step) -> tuple[float, Effect, str
     if not step.refused:
         return Weight.ERROR, "fails-correct", ""
     later = (other.action for other in case.steps[call.position + 1 :] if not other.broken and other.changes)
-    if "ACTION" not in case.task.criteria.basis and any(a.arguments == call.action.arguments for a in later):
+    if not case.task.criteria.grades(Part.CALLS) and any(a.arguments == call.action.arguments for a in later):
         return Weight.WEAK, "none", " The call fails, but a later action makes the same change legally."
     return Weight.ERROR, "fails-correct", " The call fails, so the graded end state lacks it."
 

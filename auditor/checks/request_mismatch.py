@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditor.benchmark import Action, Finding, Weight
+from auditor.benchmark import Action, Finding, Part, Weight
 from auditor.benchmark.values import dig, listing, replaced
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.index import nouns
@@ -42,7 +42,7 @@ def inspect(case: Case) -> Iterator[Finding]:
     for argument in evidence.arguments:
         if argument.field.startswith("new_") and argument.call.writes and case.affects_grade(argument):
             yield from _worse_variant(case, reading, argument)
-    if case.context.rules and "DB" in case.task.criteria.basis and not _RETRACTS.search(evidence.scenario.folded):
+    if case.context.rules and case.task.criteria.grades(Part.STATE) and not _RETRACTS.search(evidence.scenario.folded):
         unserved = (f for request in reading.requests if request.is_plain for f in _unserved(case, reading, request))
         yield from {finding.subject: finding for finding in unserved}.values()
 

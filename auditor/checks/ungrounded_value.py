@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.benchmark.values import brief, dig, field_of, leaves
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.amounts import derivation
@@ -91,10 +91,10 @@ def amounts_to_say(case: Case) -> list[tuple[str, str, float]]:
     """Each graded amount that the agent must say: its label, its text and its size."""
     criteria = case.task.criteria
     found: list[tuple[str, str, Any]] = []
-    if "COMMUNICATE" in criteria.basis:
+    if criteria.grades(Part.WORDS):
         for n, text in enumerate(criteria.must_say, 1):
             found += [(f"say {n}", text, as_number(price)) for price in _PRICE.findall(text) or [text]]
-    if "NL_ASSERTION" in criteria.basis:
+    if criteria.grades(Part.STATEMENTS):
         for n, text in enumerate(criteria.statements, 1):
             found += [(f"statement {n}", text, as_number(price)) for price in _PRICE.findall(text)]
     return [amount for amount in found if amount[2] is not None]

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Finding, Weight
+from auditor.benchmark import Finding, Part, Weight
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.index import nouns
 from auditor.evidence.model import Argument, Origin
@@ -58,7 +58,7 @@ def _is_new(case: Case, argument: Argument) -> bool:
 def _is_meant_to_succeed(case: Case, argument: Argument) -> bool:
     return (
         argument.call.writes
-        and "DB" in case.task.criteria.basis
+        and case.task.criteria.grades(Part.STATE)
         and not case.task.initial.calls
         and case.evidence.index.is_key_field(argument.field)
     )

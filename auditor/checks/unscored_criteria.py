@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check
 from auditor.evidence.text import clip
 
@@ -9,13 +9,13 @@ def inspect(case: Case) -> Iterator[Finding]:
     criteria = case.task.criteria
     basis = criteria.basis
     # Writes are graded by the end state, by the calls, or by assertions on their result.
-    writes_count = bool(basis & {"DB", "ACTION"} or ("ENV_ASSERTION" in basis and criteria.assertions))
+    writes_count = bool(basis & {Part.STATE, Part.CALLS} or (Part.ASSERTIONS in basis and criteria.assertions))
     writes = [] if writes_count else [call.action for call in case.evidence.writes]
     groups: tuple[tuple[str, str, list[object], float], ...] = (
-        ("the expected writes", "DB", [*writes], Weight.WEAK),
-        ("env_assertions", "ENV_ASSERTION", [*criteria.assertions], Weight.MINOR),
-        ("communicate_info", "COMMUNICATE", [*criteria.must_say], 0),
-        ("nl_assertions", "NL_ASSERTION", [*criteria.statements], 0),
+        ("the expected writes", Part.STATE, [*writes], Weight.WEAK),
+        ("env_assertions", Part.ASSERTIONS, [*criteria.assertions], Weight.MINOR),
+        ("communicate_info", Part.WORDS, [*criteria.must_say], 0),
+        ("nl_assertions", Part.STATEMENTS, [*criteria.statements], 0),
     )
     for name, part, written, weight in groups:
         if written and part not in basis:

@@ -1,18 +1,18 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check
 
 
 def inspect(case: Case) -> Iterator[Finding]:
     criteria = case.task.criteria
-    if "COMMUNICATE" not in criteria.basis:
+    if not criteria.grades(Part.WORDS):
         return
     weak = {text: reason for text in criteria.must_say if (reason := _weakness(case, text))}
     tested_otherwise = (
         len(weak) < len(set(criteria.must_say))
         or any(case.is_graded(call) for call in case.evidence.calls)
-        or ("NL_ASSERTION" in criteria.basis and bool(criteria.statements))
+        or (criteria.grades(Part.STATEMENTS) and bool(criteria.statements))
     )
     for number, text in enumerate(criteria.must_say, 1):
         cited = [Citation(source="outcome", at=f"say {number}", text=text)]

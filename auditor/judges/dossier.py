@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from auditor.benchmark import Finding, PolicyItem
+from auditor.benchmark import Finding, Part, PolicyItem
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import brief, dig
 from auditor.checks.case import Case, Context
@@ -16,13 +16,13 @@ from auditor.judges.matching import Matcher, task_terms
 from auditor.llm.request import block
 
 _GRADING = {
-    "DB": "the final database must equal the database after the expected actions; one that fails is skipped",
-    "COMMUNICATE": "each `say` string must occur in the agent's messages, ignoring case and commas",
-    "ACTION": "the agent must make every expected call, lookups too, with equal arguments",
-    "NL_ASSERTION": "a model checks each `statement` against the conversation",
-    "ENV_ASSERTION": "each `assertion` must hold at the end",
+    Part.STATE: "the final database must equal the database after the expected actions; one that fails is skipped",
+    Part.WORDS: "each `say` string must occur in the agent's messages, ignoring case and commas",
+    Part.CALLS: "the agent must make every expected call, lookups too, with equal arguments",
+    Part.STATEMENTS: "a model checks each `statement` against the conversation",
+    Part.ASSERTIONS: "each `assertion` must hold at the end",
 }
-_GRADED_BY = {"say": "COMMUNICATE", "statement": "NL_ASSERTION", "assertion": "ENV_ASSERTION"}
+_GRADED_BY = {"say": Part.WORDS, "statement": Part.STATEMENTS, "assertion": Part.ASSERTIONS}
 _LONGEST_CHANGE = 200
 _RELATED = 3
 _DOCUMENTS_FOLLOW = (

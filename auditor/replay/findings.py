@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.benchmark.values import brief, normal
 from auditor.checks.case import Case, Check, cite_call
 from auditor.errors import dotted
@@ -36,7 +36,7 @@ def failures(case: Case, replay: Replay) -> Iterator[Finding]:
     for position, (expected, result) in enumerate(steps):
         # A lookup that fails is often meant to: the user gives a wrong detail first.
         if result.error and expected.writes:
-            graded = "DB" in criteria.basis or ("ENV_ASSERTION" in criteria.basis and not holds(case, replay))
+            graded = criteria.grades(Part.STATE) or (criteria.grades(Part.ASSERTIONS) and not holds(case, replay))
             matters = graded and not _made_good(case, replay, position)
             effect = "The graded end state lacks it." if matters else "The graded end state is not affected."
             yield REPLAY_FAILS.finding(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditor.benchmark import Action, Citation, Finding, Weight
+from auditor.benchmark import Action, Citation, Finding, Part, Weight
 from auditor.benchmark.values import brief, field_of, leaves, replaced
 from auditor.checks import inaction_passes, no_effect
 from auditor.checks.case import Case, Check, cite_call
@@ -37,7 +37,7 @@ class Prober:
         ]
 
     def __iter__(self) -> Iterator[Finding]:
-        if not self._criteria.basis & {"DB", "ENV_ASSERTION"}:
+        if not self._criteria.basis & {Part.STATE, Part.ASSERTIONS}:
             return
         idle = list(self._inaction())
         yield from idle
@@ -68,8 +68,8 @@ class Prober:
 
     def _passes(self, replay: Replay) -> bool:
         basis = self._criteria.basis
-        same_state = "DB" not in basis or replay.state == self._expected.state
-        return same_state and ("ENV_ASSERTION" not in basis or holds(self._case, replay))
+        same_state = Part.STATE not in basis or replay.state == self._expected.state
+        return same_state and (Part.ASSERTIONS not in basis or holds(self._case, replay))
 
     def _unrepeatable(self, again: Replay) -> Finding:
         return UNREPEATABLE_STATE.finding(
@@ -83,7 +83,11 @@ class Prober:
 
     def _inaction(self) -> Iterator[Finding]:
         criteria = self._criteria
-        demands = {"ACTION": criteria.actions, "COMMUNICATE": criteria.must_say, "NL_ASSERTION": criteria.statements}
+        demands: dict[str, object] = {
+            Part.CALLS: criteria.actions,
+            Part.WORDS: criteria.must_say,
+            Part.STATEMENTS: criteria.statements,
+        }
         if not any(demands.get(part) for part in criteria.basis) and self._passes(
             self._session.run(self._case.task, [])
         ):
@@ -97,7 +101,7 @@ class Prober:
             )
 
     def _dropped(self, call: Call) -> Iterator[Finding]:
-        if "ACTION" in self._criteria.basis or self._is_taken_back(call) or not self._passes(self._with(call, None)):
+        if self._criteria.grades(Part.CALLS) or self._is_taken_back(call) or not self._passes(self._with(call, None)):
             return
         changes = self._expected.steps[call.position].changes
         check = UNNEEDED_WRITE if changes else replace(no_effect.CHECK, witness="replay")

@@ -1,0 +1,50 @@
+"""What an agent or a probe did on a task, and the reward for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from auditor.benchmark.task import Action, Task
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The calls that were made, by either side, and the words that the agent said."""
+
+    calls: tuple[Action, ...] = ()
+    said: tuple[str, ...] = ()
+    finished: bool = True
+    """False if a limit or an error cut the conversation short."""
+    results: tuple[str, ...] | None = None
+    """What each call returned when it was made, for a grader that makes the calls again and compares."""
+
+    @classmethod
+    def expected(cls, task: Task) -> "Attempt":
+        """The task's own answer: its actions, and each string that must be said."""
+        return cls(task.criteria.actions, task.criteria.must_say)
+
+
+@dataclass(frozen=True)
+class Grade:
+    parts: Mapping[str, bool | None] = field(default_factory=dict)
+    """Whether each graded part passes. None is a part that could not be computed."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """For each part that does not pass, why."""
+    crash: str | None = None
+    """Why the benchmark's grader would stop with an error and give no reward."""
+
+    @property
+    def failed(self) -> bool:
+        return any(passes is False for passes in self.parts.values())
+
+    @property
+    def unknown(self) -> tuple[str, ...]:
+        return tuple(part for part, passes in self.parts.items() if passes is None)
+
+    @property
+    def reward(self) -> float | None:
+        """The product of the parts. None if the grader crashes, or if an unknown part would decide it."""
+        if self.crash:
+            return None
+        if self.failed:
+            return 0.0
+        return None if self.unknown else 1.0
