@@ -10,6 +10,7 @@ from auditor.errors import AuditError, suggestion
 from auditor.files import present, read_text
 from auditor.sources import catalog, tau
 from auditor.sources.policy import split_policy
+from auditor.sources.tool_code import with_code
 
 
 def load(
@@ -35,7 +36,7 @@ def load(
         file = detect.tasks_file(path, columns) if path.is_dir() else path
         kind = detect.format_of(file) if file else "tau"
         if file and kind == "table":
-            return table.read(file, name, columns, policy_file, tools_file)
+            return with_code(table.read(file, name, columns, policy_file, tools_file))
         if file and kind == "bfcl":
             benchmark = bfcl.read(file, name, tools_file)
             benchmark = replace(benchmark, policy=split_policy(read_text(policy_file))) if policy_file else benchmark
@@ -44,7 +45,7 @@ def load(
             benchmark = tau.read(file if file and file.name != "tasks.json" else path, name, policy_file, tools_file)
     if columns:
         raise AuditError(f"--column is for a plain table, and {name} is not one.")
-    return benchmark
+    return with_code(benchmark)
 
 
 def _path(name: str | Path) -> Path:

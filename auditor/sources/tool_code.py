@@ -1,0 +1,78 @@
+"""Find the code that came with a benchmark, and an interpreter for it. None of it is run here."""
+
+import ast
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from auditor.benchmark import Benchmark, Code
+from auditor.files import present
+from auditor.sources.python_source import Unreadable, parse
+
+_DATA = ("data", "tau2", "domains")
+_PACKAGES = Path("src", "tau2", "domains")
+_INTERPRETERS = [Path(venv, python) for venv in (".venv", "venv") for python in ("bin/python", "Scripts/python.exe")]
+
+
+def with_code(benchmark: Benchmark) -> Benchmark:
+    return replace(benchmark, code=find_code(benchmark.folder)) if benchmark.folder else benchmark
+
+
+def find_code(folder: Path) -> Code | None:
+    """A `tools.py` in the data folder, else the domain's package in the τ checkout that holds the folder."""
+    if present(file := folder / "tools.py"):
+        return Code(file, _our_python() if _needs_no_package(file, set()) else _python_in(folder))
+    # A link can lead into a checkout, or out of one.
+    for data in dict.fromkeys([Path(os.path.abspath(folder)), folder.resolve()]):  # noqa: PTH100 (keeps links)
+        if data.parent.parts[-len(_DATA) :] == _DATA:
+            checkout = data.parents[len(_DATA)]
+            if package := _package(checkout / _PACKAGES, data.name):
+                return Code(package, _python_in(checkout))
+    return None
+
+
+def _package(packages: Path, name: str) -> Path | None:
+    """The package of that name, else the only one whose code gives the path of that data folder."""
+    if any((packages / name).glob("*.py")):
+        return packages / name
+    path = re.compile(rb"""domains["'\s/,]+%b["'/]""" % re.escape(os.fsencode(name)))
+    naming = set()
+    for file in packages.glob("*/*.py"):
+        with suppress(OSError):
+            if path.search(file.read_bytes()):
+                naming.add(file.parent)
+    return naming.pop() if len(naming) == 1 else None
+
+
+def _python_in(project: Path) -> str | None:
+    for python in (project.absolute() / place for place in _INTERPRETERS):
+        if present(python):
+            # Not resolved: a virtual environment's Python is a link to one that lacks its packages.
+            return str(python.relative_to(Path.cwd()) if python.is_relative_to(Path.cwd()) else python)
+    return None
+
+
+def _our_python() -> str:
+    ours = Path(sys.executable).resolve()
+    on_path = {name: shutil.which(name) for name in ("python3", "python")}
+    return next((name for name, found in on_path.items() if found and Path(found).resolve() == ours), sys.executable)
+
+
+def _needs_no_package(file: Path, seen: set[Path]) -> bool:
+    """Whether `file` imports only the standard library, and files beside it that do the same."""
+    seen.add(file)
+    try:
+        nodes = list(ast.walk(parse(file)))
+    except Unreadable:
+        return False
+    imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    imported += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    for name in {name.partition(".")[0] for name in imported} - sys.stdlib_module_names:
+        siblings = [*file.parent.glob(f"{name}.py"), *file.parent.glob(f"{name}/__init__.py")] if name else []
+        if not siblings or not all(one in seen or _needs_no_package(one, seen) for one in siblings):
+            return False
+    return True
