@@ -1,36 +1,30 @@
-"""One audit from end to end: source, evidence, checks and rules, judges, report."""
+"""One audit from end to end: open the source, hear each witness, build the report."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from auditor.benchmark import Benchmark, Finding
-from auditor.benchmark.values import count
 from auditor.checks.case import Case, Context
-from auditor.checks.registry import CHECKS
 from auditor.errors import AuditError
-from auditor.judges import local
-from auditor.judges.verdict import Judge, Verdict
+from auditor.judges.verdict import Judge
 from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
-from auditor.report.build import add_replay, add_runs, build_report
+from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
 from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
-from auditor.workers import spread
+from auditor.witnesses.registry import WITNESSES
+from auditor.witnesses.witness import Options, readable
 
 if TYPE_CHECKING:
     from auditor.judges.model import Rubric
 
 Source = str | Path | Benchmark
 REPLAY_SECONDS = 20.0
-_MOST_KEPT = 1_000
-# Below this, workers save too little to be worth their memory.
-_LEAST_SPREAD = 1_000
 
 
 @dataclass(frozen=True)
@@ -117,67 +111,25 @@ def examine(
     replay_timeout: float = REPLAY_SECONDS,
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
-    context = cases[0].context
-    findings: dict[Case | None, list[Finding]] = defaultdict(list)
-    readable = [case for case in cases if not case.task.malformed]
-    replayed = None
-    if replay and readable:  # first, because it tells the checks which tools write
-        from auditor.replay.hearing import replay_cases
-
-        replayed = replay_cases(readable, replay, replay_timeout)
-        findings.update(replayed.findings)
-    for check in CHECKS:
-        for about, finding in check.on_set(context) if check.on_set else ():
-            findings[about].append(finding)
-    given: dict[str, dict[Case, Verdict]] = {local.NAME: {}}
-    # Judges and runs read the evidence again, so a set that is small enough keeps it for them.
-    keep = bool(judges or runs) and len(readable) <= _MOST_KEPT
-    hear = partial(_hear, local_judge=local.LocalJudge(context.benchmark.policy), findings=findings, keep=keep)
-    heard = map(hear, readable) if keep or len(readable) < _LEAST_SPREAD else spread(hear, readable)
-    for case, (found, verdict) in zip(readable, list(heard), strict=True):
-        findings[case], given[local.NAME][case] = found, verdict
-    testimony = None
-    if runs and readable:
-        from auditor.guidelines.testimony import hear_runs
-
-        testimony = hear_runs(readable, findings, runs, asker)
-        for case, found in testimony.findings.items():
-            findings[case] += found
-    for judge in judges:
-        findings[None] += _self_judged(judge, cases)
-        given[judge.name] = dict(zip(readable, judge(readable, findings), strict=True))
-    unreadable = Verdict.none("the task cannot be read")
-    verdicts = {name: [found.get(case, unreadable) for case in cases] for name, found in given.items()}
-    report = build_report(context, cases, findings, verdicts, coverage_k)
-    report.prompt_versions = {judge.name: judge.version for judge in judges}
-    if replayed:
-        add_replay(report, cases, replayed)
-    if testimony:
-        add_runs(report, cases, testimony)
-    return Examination(report, list(cases))
+    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker)
+    findings: dict[Case | None, list[Finding]] = {}
+    testimonies = []
+    with _on_tools(cases, replay, replay_timeout) as cases:
+        for witness in WITNESSES:
+            testimony = witness.hear(cases, findings, options)
+            testimonies.append(testimony)
+            findings = findings | {
+                about: [*findings.get(about, ()), *found] for about, found in testimony.findings.items() if found
+            }
+    return Examination(build_report(cases, findings, testimonies, coverage_k), list(cases))
 
 
-def _hear(
-    case: Case, local_judge: local.LocalJudge, findings: Mapping[Case | None, list[Finding]], keep: bool
-) -> tuple[list[Finding], Verdict]:
-    """The case's findings so far with those of the checks, and the local verdict."""
-    found = [*findings.get(case, ()), *(f for check in CHECKS if check.on_task for f in check.on_task(case))]
-    verdict = local_judge(case, found)
-    if not keep:
-        case.release()
-    return found, verdict
+def _on_tools(
+    cases: Sequence[Case], python: str | Path | None, seconds: float
+) -> AbstractContextManager[Sequence[Case]]:
+    """The cases that the witnesses hear: with `python`, new ones whose context has the benchmark's tools open."""
+    if not (python and readable(cases)):
+        return nullcontext(cases)
+    from auditor.replay.hearing import on_tools
 
-
-def _self_judged(judge: Judge, cases: Sequence[Case]) -> list[Finding]:
-    model = judge.name.partition("/")[2]
-    own = [case.task.id for case in cases if model and (case.task.generated_by or "").partition("/")[2] == model]
-    finding = Finding(
-        check="self-judged",
-        severity="warning",
-        effect="none",
-        message=f"{judge.name} scores {count(len(own), 'task')} that the same model wrote, and may favour them.",
-        advice="Judge generated tasks with another model, or with a panel.",
-        subject=judge.name,
-        tasks=tuple(own),
-    )
-    return [finding] if own else []
+    return on_tools(cases, python, seconds)

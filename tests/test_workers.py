@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
-from auditor import audit, pipeline, workers
+from auditor import audit, workers
 from auditor.errors import AuditError
+from auditor.witnesses import checks
 from auditor.workers import processes, spread
 
 pytestmark = [
@@ -41,7 +42,7 @@ def test_results_come_in_order_from_several_processes(forked):
 def test_an_audit_is_the_same_with_workers(forked, monkeypatch):
     serial = audit("demo")
     assert not forked
-    monkeypatch.setattr(pipeline, "_LEAST_SPREAD", 1)
+    monkeypatch.setattr(checks, "_LEAST_SPREAD", 1)
     monkeypatch.setattr(workers, "_WARM_UP", 1)
     assert audit("demo").model_dump_json() == serial.model_dump_json() and forked
 

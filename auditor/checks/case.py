@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Part, Severity, Task, Weight
 from auditor.benchmark.values import Steps, brief, dig
@@ -21,6 +22,8 @@ class Context:
     def __init__(self, benchmark: Benchmark, rules: Rulebook | None, index: Index | None = None) -> None:
         self.benchmark = benchmark
         self.rules = rules
+        self.toolbox: Any = None
+        """The benchmark's own tools, while they are open."""
         self._writes = {name: tool.writes for name, tool in rules.pack.tools.items()} if rules else {}
         self.gather = Gatherer(benchmark, self._writes, index)
         self.usage = self.gather.usage

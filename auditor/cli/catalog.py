@@ -3,14 +3,12 @@ from auditor.cli.options import Format, FormatOption, print_json
 
 def catalog(format: FormatOption = Format.TEXT) -> None:
     """List the catalog of benchmarks, and the checks."""
-    from auditor.checks.registry import CHECKS
-    from auditor.guidelines import testimony
-    from auditor.replay import hearing
     from auditor.report.console import console, table
     from auditor.sources.catalog import entries
+    from auditor.witnesses.registry import every_check
 
     benchmarks = {name: entry.description for name, entry in entries().items()}
-    checks = {check.id: check.summary for check in (*CHECKS, *hearing.CHECKS, *testimony.CHECKS)}
+    checks = {check.id: check.summary for check in every_check()}
     if format is Format.JSON:
         print_json(
             {

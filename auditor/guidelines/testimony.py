@@ -35,9 +35,9 @@ Given = Literal["none", "compact", "full"]
 
 
 @dataclass
-class Testimony:
+class Heard:
     runs: list[Run]
-    findings: dict[Case, list[Finding]] = field(default_factory=dict)
+    findings: dict[Case | None, list[Finding]] = field(default_factory=dict)
     tasks: dict[Case, TaskRuns] = field(default_factory=dict)
     held_out: list[Condition] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)
@@ -48,7 +48,7 @@ def hear_runs(
     checked: Mapping[Case | None, list[Finding]],
     options: RunOptions,
     asker: tuple[Client, str] | None,
-) -> Testimony:
+) -> Heard:
     """`checked` is what the checks found. `asker` is the model that diagnoses failures, if there is one."""
     guided = bool(options.compact or options.full)
     if not options.runs or (guided and not options.guidelines):
@@ -57,7 +57,7 @@ def hear_runs(
         raise AuditError("Sorting tasks by --guidelines needs a model: give --judge or --export-requests.")
     benchmark = cases[0].context.benchmark
     guidelines = Guidelines.load(Path(options.guidelines)) if options.guidelines else None
-    result = Testimony(read_runs(options.runs, benchmark, keep_calls=True))
+    result = Heard(read_runs(options.runs, benchmark, keep_calls=True))
     attempts = {case: attempts_at(case, result.runs) for case in cases}
     for case, group in attempts.items():
         camps = witness.camps(case, group)
@@ -71,7 +71,7 @@ def hear_runs(
             case: group
             for case, group in attempts.items()
             if _fails_consistently(group)
-            or any(f.weight >= Weight.FLAG for f in (*checked[case], *result.findings[case]))
+            or any(f.weight >= Weight.FLAG for f in (*checked.get(case, ()), *result.findings[case]))
         }
         _diagnose(result, doubted, guidelines, options.min_support, asker)
     if guidelines and guided:
@@ -103,7 +103,7 @@ def _taught(case: Case, guidelines: Guidelines | None) -> Iterator[Finding]:
 
 
 def _diagnose(
-    result: Testimony,
+    result: Heard,
     doubted: Mapping[Case, Sequence[Attempt]],
     guidelines: Guidelines | None,
     min_support: int,
@@ -154,7 +154,7 @@ def _suspect(task: TaskRuns, causes: Sequence[Cause]) -> Finding:
     )
 
 
-def _compare(result: Testimony, cases: Sequence[Case], guidelines: Guidelines, sets: Mapping[Given, list[Run]]) -> None:
+def _compare(result: Heard, cases: Sequence[Case], guidelines: Guidelines, sets: Mapping[Given, list[Run]]) -> None:
     """Each set of guidelines on the held-out tasks that every set was run on."""
     learned = guidelines.seen()
     shared = {case.task.id for case in cases if case.task.fingerprint not in learned}

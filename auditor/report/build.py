@@ -1,9 +1,9 @@
-"""Assemble the report from the findings and each judge's verdicts."""
+"""Assemble the report from what the witnesses said."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median
-from typing import TYPE_CHECKING
+from typing import Any
 
 from auditor.benchmark import Finding, Weight
 from auditor.benchmark.values import count
@@ -14,69 +14,59 @@ from auditor.report.merge import merge_findings
 from auditor.report.model import ItemReport, PolicyReport, Report, Scores, Summary, TaskReport
 from auditor.report.panel import panel_report
 from auditor.report.risk import risk
-from auditor.runs.summary import RunsReport, leaderboard
+from auditor.witnesses.witness import Findings, Testimony
 
-if TYPE_CHECKING:
-    from auditor.guidelines.testimony import Testimony
-    from auditor.replay.hearing import Replayed
+_UNREADABLE = Verdict.none("the task cannot be read")
 
 
 def build_report(
-    context: Context,
-    cases: Sequence[Case],
-    findings: Mapping[Case | None, list[Finding]],
-    verdicts: Mapping[str, Sequence[Verdict]],
-    coverage_k: int,
+    cases: Sequence[Case], findings: Findings, testimonies: Sequence[Testimony], coverage_k: int
 ) -> Report:
-    """`findings[None]` are about the set. `verdicts` holds, by judge, one verdict for each case."""
+    """`findings` are those of all the testimonies."""
+    context = cases[0].context
+    verdicts = {
+        name: [given.get(case, _UNREADABLE) for case in cases]
+        for testimony in testimonies
+        for name, given in testimony.verdicts.items()
+    }
     models = [name for name in verdicts if name != LOCAL] or [LOCAL]
     headline = [_median(group) for group in zip(*(verdicts[name] for name in models), strict=True)]
     tasks = [
-        _task(case, findings.get(case, []), headline[n], {name: found[n] for name, found in verdicts.items()})
+        _task(
+            case, findings.get(case, []), headline[n], {name: found[n] for name, found in verdicts.items()}, testimonies
+        )
         for n, case in enumerate(cases)
     ]
     about_set = sorted(findings.get(None, []), key=lambda finding: finding.rank)
     items = len(context.benchmark.policy.items)
+    flagged = [task.id for task in tasks if task.flagged]
+    sections = _joined(testimony.section(flagged) for testimony in testimonies if testimony.section)
     return Report(
         source=context.benchmark.name,
         judges=list(verdicts),
         metrics=set_metrics(headline, items, coverage_k),
         by_judge={name: set_metrics(found, items, coverage_k) for name, found in verdicts.items()},
         assessed={name: _assessed(found) for name, found in verdicts.items()},
-        incomplete=[
-            f"{name}, {count(number, 'task')}: {reason}"
-            for name, found in verdicts.items()
-            for reason, number in Counter(verdict.failure for verdict in found if verdict.failure).most_common()
-        ],
+        incomplete=[*_failures(verdicts), *(work for testimony in testimonies for work in testimony.incomplete)],
         panel=panel_report([task.id for task in tasks], {name: verdicts[name] for name in models}),
         summary=_summary(tasks, about_set),
         policy=_policy(context, headline, coverage_k),
         findings=about_set,
         tasks=tasks,
+        **sections,
     )
 
 
-def add_replay(report: Report, cases: Sequence[Case], replayed: "Replayed") -> None:
-    for task, case in zip(report.tasks, cases, strict=True):
-        task.changes = None if case.changes is None else list(case.changes)
-        if case in replayed.lost:
-            task.not_assessed = task.not_assessed | {"replay": replayed.lost[case]}
-    if replayed.lost:
-        report.summary.not_assessed["replay"] = len(replayed.lost)
-        reasons = Counter(replayed.lost.values()).most_common()
-        report.incomplete += (f"replay, {count(tasks, 'task')}: {reason}" for reason, tasks in reasons)
+def _joined(parts: Iterable[Mapping[str, object]]) -> dict[str, Any]:
+    return {key: value for part in parts for key, value in part.items()}
 
 
-def add_runs(report: Report, cases: Sequence[Case], testimony: "Testimony") -> None:
-    for task, case in zip(report.tasks, cases, strict=True):
-        task.runs = testimony.tasks.get(case)
-    ids, flagged = [task.id for task in report.tasks], [task.id for task in report.tasks if task.flagged]
-    hard, suspect = (
-        [t.id for t in report.tasks if t.runs and t.runs.sorted_as == kind] for kind in ("hard", "suspect")
-    )
-    standings = leaderboard(testimony.runs, ids, flagged)
-    report.runs = RunsReport(leaderboard=standings, hard=hard, suspect=suspect, held_out=testimony.held_out)
-    report.incomplete += testimony.incomplete
+def _failures(verdicts: Mapping[str, Sequence[Verdict]]) -> list[str]:
+    return [
+        f"{name}, {count(number, 'task')}: {reason}"
+        for name, found in verdicts.items()
+        for reason, number in Counter(verdict.failure for verdict in found if verdict.failure).most_common()
+    ]
 
 
 def _metrics_of(verdicts: Iterable[Verdict]) -> list[str]:
@@ -131,7 +121,13 @@ def _median(panel: Sequence[Verdict]) -> Verdict:
     )
 
 
-def _task(case: Case, findings: list[Finding], headline: Verdict, by_judge: dict[str, Verdict]) -> TaskReport:
+def _task(
+    case: Case,
+    findings: list[Finding],
+    headline: Verdict,
+    by_judge: dict[str, Verdict],
+    testimonies: Sequence[Testimony],
+) -> TaskReport:
     findings = [*findings, *(finding for verdict in by_judge.values() for finding in verdict.findings)]
     rank = risk(findings, headline.scores if len(by_judge) > 1 else {})
     return TaskReport(
@@ -141,12 +137,13 @@ def _task(case: Case, findings: list[Finding], headline: Verdict, by_judge: dict
         risk=rank,
         flagged=rank >= Weight.FLAG,
         scores=_scores(headline),
-        not_assessed=headline.not_assessed,
+        not_assessed=headline.not_assessed | _joined(testimony.not_assessed.get(case, {}) for testimony in testimonies),
         by_judge={name: _scores(verdict) for name, verdict in by_judge.items()},
         items=list(headline.items),
         challenged=list(headline.challenged),
         reasoning={name: verdict.reasoning for name, verdict in by_judge.items() if verdict.reasoning},
         findings=merge_findings(findings),
+        **_joined(testimony.task_sections.get(case, {}) for testimony in testimonies),
     )
 
 

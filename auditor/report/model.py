@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from auditor.benchmark import Finding
 from auditor.errors import AuditError, suggestion
@@ -16,7 +16,13 @@ DECISIONS_VERSION = 1
 Scores = dict[str, float | None]
 
 
-class TaskReport(BaseModel):
+class _WithSections(BaseModel):
+    """A witness may add keys of its own, which are written and read back with the rest."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class TaskReport(_WithSections):
     id: str
     fingerprint: str
     splits: list[str] = []
@@ -94,7 +100,7 @@ class Gate(BaseModel):
     """Tasks that have changed since they were dismissed."""
 
 
-class Report(BaseModel):
+class Report(_WithSections):
     format_version: int = 1
     source: str
     judges: list[str]

@@ -1,0 +1,46 @@
+"""The checks and the local judge, which speak in every audit. They share one pass over the evidence."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from auditor.benchmark import Finding
+from auditor.checks.case import Case
+from auditor.checks.registry import CHECKS
+from auditor.judges import local
+from auditor.judges.verdict import Verdict
+from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable
+from auditor.workers import spread
+
+_MOST_KEPT = 1_000
+# Below this, workers save too little to be worth their memory.
+_LEAST_SPREAD = 1_000
+
+
+def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimony:
+    context, cases = cases[0].context, readable(cases)
+    findings: dict[Case | None, list[Finding]] = defaultdict(list)
+    for check in CHECKS:
+        for about, finding in check.on_set(context) if check.on_set else ():
+            findings[about].append(finding)
+    judge = local.LocalJudge(context.benchmark.policy)
+    # Judges and runs read the evidence again, so a set that is small enough keeps it for them.
+    keep = bool(options.judges or options.runs) and len(cases) <= _MOST_KEPT
+
+    def inspect(case: Case) -> tuple[list[Finding], Verdict]:
+        found = [finding for check in CHECKS if check.on_task for finding in check.on_task(case)]
+        verdict = judge(case, [*earlier.get(case, ()), *findings.get(case, ()), *found])
+        if not keep:
+            case.release()
+        return found, verdict
+
+    # Forked workers would all talk to the open tools over one pipe.
+    in_one_process = keep or context.toolbox is not None or len(cases) < _LEAST_SPREAD
+    inspected = list(map(inspect, cases)) if in_one_process else spread(inspect, cases)
+    verdicts = {}
+    for case, (found, verdict) in zip(cases, inspected, strict=True):
+        findings[case] += found
+        verdicts[case] = verdict
+    return Testimony(findings=findings, verdicts={local.NAME: verdicts})
+
+
+WITNESS = Witness(_hear, lambda: CHECKS)

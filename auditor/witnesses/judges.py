@@ -1,0 +1,44 @@
+"""The judges that the user named. None sees another's verdicts, so a panel's agreement means something."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from auditor.benchmark import Finding
+from auditor.benchmark.values import count
+from auditor.checks.case import Case
+from auditor.judges.verdict import Judge
+from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable
+
+
+def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimony:
+    judged = readable(cases)
+    verdicts = {judge.name: dict(zip(judged, judge(judged, _facts(earlier)), strict=True)) for judge in options.judges}
+    versions = {judge.name: judge.version for judge in options.judges}
+    return Testimony(
+        findings={None: [finding for judge in options.judges for finding in _self_judged(judge, cases)]},
+        verdicts=verdicts,
+        section=lambda flagged: {"prompt_versions": versions},
+    )
+
+
+def _facts(findings: Findings) -> Findings:
+    """A judge's own copy of the findings, without the claims that the grader disproved."""
+    return defaultdict(list, {case: [f for f in found if not f.refuted] for case, found in findings.items()})
+
+
+def _self_judged(judge: Judge, cases: Sequence[Case]) -> Iterator[Finding]:
+    model = judge.name.partition("/")[2]
+    own = [case.task.id for case in cases if model and (case.task.generated_by or "").partition("/")[2] == model]
+    if own:
+        yield Finding(
+            check="self-judged",
+            severity="warning",
+            effect="none",
+            message=f"{judge.name} scores {count(len(own), 'task')} that the same model wrote, and may favour them.",
+            advice="Judge generated tasks with another model, or with a panel.",
+            subject=judge.name,
+            tasks=tuple(own),
+        )
+
+
+WITNESS = Witness(_hear, lambda: ())

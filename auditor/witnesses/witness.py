@@ -1,0 +1,54 @@
+"""What a witness is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from auditor.benchmark import Finding
+from auditor.checks.case import Case, Check
+from auditor.judges.verdict import Judge, Verdict
+from auditor.llm.client import Client
+from auditor.runs.options import RunOptions
+
+Findings = Mapping[Case | None, list[Finding]]
+"""By case. Those under None are about the set."""
+
+Section = Mapping[str, object]
+"""Keys of the report, or of one task in it, with their values."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What the user asked of the audit. Every witness gets all of it, and reads its own part."""
+
+    judges: Sequence[Judge] = ()
+    runs: RunOptions = field(default_factory=RunOptions)
+    asker: tuple[Client, str] | None = None
+    """The model for questions that are no verdict, such as why a trial failed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Testimony:
+    """All that one witness says. One that was not called on leaves it empty."""
+
+    findings: Findings = field(default_factory=dict)
+    verdicts: Mapping[str, Mapping[Case, Verdict]] = field(default_factory=dict)
+    """By judge, a verdict for each readable case."""
+    not_assessed: Mapping[Case, Mapping[str, str]] = field(default_factory=dict)
+    """What it should have assessed in a case and could not, with the reason."""
+    incomplete: Sequence[str] = ()
+    """Work that was asked of it and not finished."""
+    task_sections: Mapping[Case, Section] = field(default_factory=dict)
+    section: Callable[[Sequence[str]], Section] | None = None
+    """Its part of the report, given the ids of the flagged tasks, which are known only once all have spoken."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    hear: Callable[[Sequence[Case], Findings, Options], Testimony]
+    """The cases of one benchmark and the findings so far in. It changes none of them."""
+    checks: Callable[[], Sequence[Check]]
+    """What it can report. A function, so that an audit does not import a witness that has nothing to say."""
+
+
+def readable(cases: Sequence[Case]) -> list[Case]:
+    return [case for case in cases if not case.task.malformed]
