@@ -4,21 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from auditor.benchmark import Attempt, Format, Grade
     from auditor.errors import AuditError
     from auditor.llm.options import ModelOptions
     from auditor.pipeline import audit
     from auditor.release.gate import gate
     from auditor.report.model import Report
-    from auditor.sources import load
+    from auditor.sources import grade, load
 
-__all__ = ["AuditError", "ModelOptions", "Report", "audit", "gate", "load"]
+__all__ = ["Attempt", "AuditError", "Format", "Grade", "ModelOptions", "Report", "audit", "gate", "grade", "load"]
 
 _HOMES = {
+    "Attempt": "benchmark",
     "AuditError": "errors",
+    "Format": "benchmark",
+    "Grade": "benchmark",
     "ModelOptions": "llm.options",
     "Report": "report.model",
     "audit": "pipeline",
     "gate": "release.gate",
+    "grade": "sources",
     "load": "sources",
 }
 

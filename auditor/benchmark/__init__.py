@@ -2,6 +2,8 @@
 
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.finding import Citation, Counterexample, Effect, Finding, Severity, Weight
+from auditor.benchmark.format import Format, Source
+from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.policy import Policy, PolicyItem
 from auditor.benchmark.task import (
     Action,
@@ -14,6 +16,7 @@ from auditor.benchmark.task import (
     Scenario,
     Task,
     Tool,
+    Turn,
 )
 
 __all__ = [
@@ -25,16 +28,21 @@ __all__ = [
     "Counterexample",
     "Criteria",
     "Difference",
+    "Edit",
     "Effect",
     "Finding",
+    "Format",
     "Grade",
     "InitialState",
     "Part",
+    "Place",
     "Policy",
     "PolicyItem",
     "Scenario",
     "Severity",
+    "Source",
     "Task",
     "Tool",
+    "Turn",
     "Weight",
 ]

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark.place import Place
 from auditor.benchmark.policy import Policy
 from auditor.benchmark.values import Steps, brief, digest
 
@@ -104,6 +105,14 @@ class InitialState:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """One scripted message of the user, and the calls that are expected before the next."""
+
+    words: str
+    calls: tuple[Action, ...] = ()
+
+
+@dataclass(frozen=True)
 class Task:
     id: str
     scenario: Scenario = Scenario()
@@ -123,6 +132,12 @@ class Task:
     """The ids of the documents that its authors say it needs."""
     format: str = "tau"
     """The name of the `Format` that read it, and that grades it."""
+    turns: tuple[Turn, ...] = ()
+    """Empty unless the benchmark scripts the user and grades turn by turn."""
+    raw: Any = field(default=None, compare=False, repr=False)
+    """Its entry, as the file has it. Do not change it."""
+    place: Place | None = field(default=None, compare=False)
+    """Where that entry stands."""
 
     @cached_property
     def fingerprint(self) -> str:

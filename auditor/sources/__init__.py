@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
-from auditor.benchmark import Benchmark
+from auditor.benchmark import Benchmark, Source
 from auditor.errors import AuditError, suggestion
-from auditor.files import present, read_text
-from auditor.sources import catalog, tau
-from auditor.sources.policy import split_policy
-from auditor.sources.tool_code import with_code
+from auditor.files import present
+from auditor.sources import catalog
+from auditor.sources.detect import detect
+from auditor.sources.formats import format_named, grade
+
+__all__ = ["format_named", "grade", "load"]
 
 
 def load(
@@ -24,28 +25,20 @@ def load(
 
     `columns` gives a plain table's headings by field. `policy` and `tools` replace the source's own files.
     """
-    name, columns = str(source), columns or {}
-    policy_file, tools_file = _path(policy) if policy else None, _path(tools) if tools else None
-    if isinstance(source, str) and name in catalog.entries():
-        benchmark = tau.read(catalog.locate(name), name, policy_file, tools_file)
-    else:
-        # A catalog name is always τ, and need not wait for the other formats to be imported.
-        from auditor.sources import bfcl, detect, table
-
-        path = _existing(name)
-        file = detect.tasks_file(path, columns) if path.is_dir() else path
-        kind = detect.format_of(file) if file else "tau"
-        if file and kind == "table":
-            return with_code(table.read(file, name, columns, policy_file, tools_file))
-        if file and kind == "bfcl":
-            benchmark = bfcl.read(file, name, tools_file)
-            benchmark = replace(benchmark, policy=split_policy(read_text(policy_file))) if policy_file else benchmark
-        else:
-            # Given a folder, τ's reader chooses between tasks.json and tasks/ itself.
-            benchmark = tau.read(file if file and file.name != "tasks.json" else path, name, policy_file, tools_file)
-    if columns:
+    name = str(source)
+    is_listed = isinstance(source, str) and name in catalog.entries()
+    wanted = Source(
+        name,
+        catalog.locate(name) if is_listed else _existing(name),
+        columns=columns or {},
+        policy=_path(policy) if policy else None,
+        tools=_path(tools) if tools else None,
+    )
+    # The catalog holds τ domains only, so its names need not wait for detection.
+    kind, wanted = (format_named("tau"), wanted) if is_listed else detect(wanted)
+    if columns and not kind.has_columns:
         raise AuditError(f"--column is for a plain table, and {name} is not one.")
-    return with_code(benchmark)
+    return kind.read(wanted)
 
 
 def _path(name: str | Path) -> Path:

@@ -1,5 +1,6 @@
 """BFCL multi-turn: a file of questions, with `possible_answer/` and `multi_turn_func_doc/` beside it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -7,16 +8,42 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from auditor.benchmark import Action, Benchmark, Criteria, InitialState, Scenario, Task, Tool
+from auditor.benchmark import (
+    Action,
+    Attempt,
+    Benchmark,
+    Criteria,
+    Format,
+    Grade,
+    InitialState,
+    Part,
+    Place,
+    Scenario,
+    Source,
+    Task,
+    Tool,
+    Turn,
+)
+from auditor.benchmark.environment import Toolbox
 from auditor.errors import AuditError, explain
-from auditor.files import present
+from auditor.files import present, read_text
 from auditor.sources.call_text import Malformed, parse_calls
-from auditor.sources.documents import Line, json_lines
+from auditor.sources.documents import Line, json_lines, json_text
+from auditor.sources.policy import split_policy
 from auditor.sources.tools import read_tool, read_tools
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 # After each turn BFCL compares the state, and wants the result of every expected call, lookups too, among the agent's.
-_BASIS = frozenset({"DB", "ACTION"})
+_BASIS = frozenset({Part.STATE.value, Part.CALLS.value})
+_GRADING = f"""\
+The user's turns are sent word for word, one after another. Both parts must pass after every turn that expects a call.
+
+{Part.STATE}: the state must equal the state after the expected calls.
+{Part.CALLS}: what each expected call returns, lookups too, must be among what the agent's calls have returned. No \
+argument is compared as such: one counts only by what it does to the state or to a result."""
+_CLASSES = re.compile(r'"involved_classes"\s*:\s*\[')
+_STATE = re.compile(r'"initial_config"\s*:')
+_SINGLE_TURN = re.compile(r'"question"\s*:\s*\[\s*\[.*"function"\s*:\s*\[')
 
 
 class _Message(BaseModel):
@@ -36,7 +63,27 @@ class _Answer(BaseModel):
     ground_truth: list[list[str]]
 
 
-def read(file: Path, name: str, tools: Path | None = None) -> Benchmark:
+def recognises(source: Source) -> bool:
+    text = json_text(source.file) if source.file else ""
+    if _CLASSES.search(text) and _STATE.search(text):
+        return True
+    if _CLASSES.search(text) or _SINGLE_TURN.search(text.partition("\n")[0]):
+        raise AuditError(f"{source.file}: of BFCL's sets, only the multi-turn ones can be audited.")
+    return False
+
+
+def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
+    """BFCL grades turn by turn on its own classes. Without them, only a cut-short or empty attempt is certain."""
+    parts: dict[str, bool | None] = dict.fromkeys(sorted(task.criteria.basis))
+    reasons = dict.fromkeys(parts, "it needs BFCL's own classes, turn by turn")
+    if not attempt.finished or (task.criteria.actions and not attempt.calls):
+        parts[Part.CALLS.value] = False
+        reasons[Part.CALLS.value] = "no call is made" if attempt.finished else "the conversation was cut short"
+    return Grade(parts, reasons)
+
+
+def read(source: Source) -> Benchmark:
+    file, tools = source.file or source.path, source.tools
     answers_file = file.parent / "possible_answer" / file.name
     if not present(answers_file):
         raise AuditError(f"{file}: these are BFCL questions, but their answers are not at {answers_file}.")
@@ -45,15 +92,16 @@ def read(file: Path, name: str, tools: Path | None = None) -> Benchmark:
     tasks = []
     for position, line in enumerate(json_lines(file)):
         task_id = _id(line) or f"(entry {position + 1})"
+        entry = Place(file, (line.number - 1,))
+        task = Task(task_id, file=file, position=position, format=FORMAT.name, raw=line.value, place=entry)
         try:
             if line.problem:
                 raise Malformed(line.problem)
-            tasks.append(
-                Task(task_id, *_parts(line.value, answers.get(task_id), schemas), file=file, position=position)
-            )
+            tasks.append(_filled(task, answers.get(task_id), schemas))
         except Malformed as error:
-            tasks.append(Task(task_id, malformed=str(error), file=file, position=position))
-    return Benchmark(name, tuple(tasks), tools=schemas, folder=file.parent)
+            tasks.append(replace(task, malformed=str(error)))
+    benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent)
+    return replace(benchmark, policy=split_policy(read_text(source.policy))) if source.policy else benchmark
 
 
 def _id(line: Line) -> str:
@@ -85,9 +133,9 @@ def _with_json_types(node: Any) -> Any:
     }
 
 
-def _parts(raw: Any, answer: Any, tools: Mapping[str, Tool]) -> tuple[Scenario, Criteria, InitialState]:
+def _filled(task: Task, answer: Any, tools: Mapping[str, Tool]) -> Task:
     try:
-        question = _Question.model_validate(raw)
+        question = _Question.model_validate(task.raw)
         if answer is None:
             raise Malformed("possible_answer/ has no readable line with this id")
         expected = _Answer.model_validate(answer).ground_truth
@@ -95,14 +143,18 @@ def _parts(raw: Any, answer: Any, tools: Mapping[str, Tool]) -> tuple[Scenario, 
         raise Malformed(explain(error)) from error
     if len(expected) != len(question.question):
         raise Malformed(f"question has {len(question.question)} turns, and ground_truth has {len(expected)}")
-    turns = ("\n".join(message.content for message in turn).strip() for turn in question.question)
-    scenario = Scenario({f"turn {number}": text for number, text in enumerate(turns, 1) if text})
+    words = ["\n".join(message.content for message in turn).strip() for turn in question.question]
+    scenario = Scenario({f"turn {number}": text for number, text in enumerate(words, 1) if text})
     if not scenario.parts:
         raise Malformed("question: the user says nothing")
-    calls = (call for turn in expected for text in turn for call in parse_calls(text, tools))
+    turns = tuple(Turn(text, _calls(written, tools)) for text, written in zip(words, expected, strict=True))
+    criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=_BASIS)
+    return replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns)
+
+
+def _calls(written: list[str], tools: Mapping[str, Tool]) -> tuple[Action, ...]:
     # No argument is compared as such. One counts only by what it does to the state or the result.
-    actions = tuple(replace(call, compare_args=()) for call in calls)
-    return scenario, Criteria(actions, basis=_BASIS), _initial(question)
+    return tuple(replace(call, compare_args=()) for text in written for call in parse_calls(text, tools))
 
 
 def _initial(question: _Question) -> InitialState:
@@ -110,3 +162,6 @@ def _initial(question: _Question) -> InitialState:
     given = {name: question.initial_config.get(name) for name in question.involved_classes}
     state = {name: part if isinstance(part, dict) else {} for name, part in given.items()}
     return InitialState(state, calls=tuple(Action(f"{name}._load_scenario", part) for name, part in state.items()))
+
+
+FORMAT = Format(name="bfcl", recognises=recognises, read=read, grade=grade, grading=_GRADING)

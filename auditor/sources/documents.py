@@ -46,6 +46,11 @@ def syntax_of(file: Path) -> Syntax:
     return "json" if _JSON.match(text) else named
 
 
+def json_text(file: Path) -> str:
+    """The text of a JSON or JSON Lines file, and none for another. To search it tells the format of a damaged file."""
+    return read_text(file) if syntax_of(file) in ("json", "lines") else ""
+
+
 def json_lines(file: Path) -> list[Line]:
     lines = enumerate(read_text(file).split("\n"), 1)
     return [_line(number, text) for number, text in lines if text.strip() and not text.startswith("```")]

@@ -1,90 +1,69 @@
-"""The line on which each task starts. Few reports need it, so the files are read again for it."""
+"""The line on which a place stands. Few reports need it, so the files are read again for it."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Benchmark
+from auditor.benchmark import Benchmark, Place
 from auditor.benchmark.values import Steps
 from auditor.errors import AuditError
-from auditor.files import read_json, read_text
-from auditor.sources import table
-from auditor.sources.documents import json_lines, syntax_of
+from auditor.files import read_text, reading
+from auditor.sources.documents import syntax_of
+from auditor.sources.spans import Span
 
-_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+Finder = Callable[[Steps], int]
+
+
+def lines_of(places: Iterable[Place]) -> dict[Place, int]:
+    """The line from 1, or a workbook's row. An absent value has the line of what would hold it.
+
+    A place in a file that is gone or damaged has none.
+    """
+    finder, found = cache(_finder), {}
+    for place in places:
+        if find := finder(place.file):
+            found[place] = find(place.path)
+    return found
 
 
 def task_lines(benchmark: Benchmark) -> dict[tuple[Path, int], int]:
-    """By `(task.file, task.position)`, the line from 1, or a workbook's row. A file that is gone has none."""
-    positions: dict[Path, list[int]] = {}
-    for task in benchmark.tasks:
-        if task.file:
-            positions.setdefault(task.file, []).append(task.position)
-    lines: dict[tuple[Path, int], int] = {}
-    for file, wanted in positions.items():
-        try:
-            starts = _table(file, benchmark.columns) if isinstance(benchmark, table.Table) else _tasks(file)
-        except AuditError:
-            continue
-        if isinstance(starts, int):
-            lines |= {(file, position): starts for position in wanted}
-        else:
-            lines |= {(file, position): starts[position] for position in wanted if position < len(starts)}
-    return lines
+    """The line on which each task starts, by `(task.file, task.position)`."""
+    lines = lines_of(task.place for task in benchmark.tasks if task.place)
+    return {(t.place.file, t.position): lines[t.place] for t in benchmark.tasks if t.place and t.place in lines}
 
 
-def _table(file: Path, columns: Mapping[str, str]) -> list[int] | int:
-    rows = table.rows(file, columns)
-    if not rows or rows[0].unit == "line":
-        return [row.line for row in rows]
-    text = read_text(file)
-    if not rows[0].path:
-        return _first_line(text)
-    starts = (_in_yaml if syntax_of(file) == "yaml" else _in_json)(text, rows[0].path[:-1])
-    return [starts[row.line - 1] for row in rows if row.line <= len(starts)]
+def _finder(file: Path) -> Finder | None:
+    with suppress(AuditError), reading(file):
+        syntax = syntax_of(file)
+        if syntax == "json":
+            return _in_json(read_text(file))
+        if syntax == "yaml":
+            return _in_yaml(read_text(file))
+        return lambda path: path[0] + 1 if path and isinstance(path[0], int) else 1
+    return None
 
 
-def _tasks(file: Path) -> list[int] | int:
-    """The lines of τ's or BFCL's tasks, or the one line of a file that is a single task."""
-    if syntax_of(file) == "lines":
-        return [line.number for line in json_lines(file)]
-    data, text = read_json(file), read_text(file)
-    if isinstance(data, list):
-        return _in_json(text, ())
-    is_wrapper = isinstance(data, dict) and "user_scenario" not in data and isinstance(data.get("tasks"), list)
-    return _in_json(text, ("tasks",)) if is_wrapper else _first_line(text)
+def _in_json(text: str) -> Finder:
+    top, breaks = Span.at(text), [match.start() for match in re.finditer("\n", text)]
+    return lambda path: bisect_left(breaks, top.nearest(path)[0].head) + 1
 
 
-def _first_line(text: str) -> int:
-    return text.count("\n", 0, len(text) - len(text.lstrip())) + 1
-
-
-def _children(text: str, start: int) -> Iterator[tuple[int, object]]:
-    """The offset and value of each element of the JSON list at `start`; of an object, keys and values in turn."""
-    decoder, at = json.JSONDecoder(), start + 1
-    while (gap := _BETWEEN_VALUES.match(text, at)) and text[gap.end()] not in "]}":
-        value, at = decoder.raw_decode(text, gap.end())
-        yield gap.end(), value
-
-
-def _in_json(text: str, path: Steps) -> list[int]:
-    start = len(text) - len(text.lstrip())
-    for key in path:
-        parts = list(_children(text, start))
-        start = {name: at for (_, name), (at, _) in zip(parts[::2], parts[1::2], strict=True)}[key]
-    lines, line, counted = [], 1, 0
-    for at, _ in _children(text, start):
-        line, counted = line + text.count("\n", counted, at), at
-        lines.append(line)
-    return lines
-
-
-def _in_yaml(text: str, path: Steps) -> list[int]:
+def _in_yaml(text: str) -> Finder:
     import yaml
 
-    node: Any = yaml.compose(text, yaml.SafeLoader)
-    for key in path:
-        node = {name.value: value for name, value in node.value}.get(key, node)
-    return [entry.start_mark.line + 1 for entry in node.value] if isinstance(node, yaml.SequenceNode) else []
+    top = yaml.compose(text, yaml.SafeLoader)
+
+    def line(path: Steps) -> int:
+        node: Any = top
+        for step in path:
+            if isinstance(node, yaml.MappingNode):
+                node = next((value for name, value in node.value if name.value == step), node)
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+        return int(node.start_mark.line) + 1
+
+    return line

@@ -38,6 +38,8 @@ class Row:
     """Why the row could not be read."""
     path: Steps = ()
     """Where an entry is in a JSON or YAML document."""
+    entry: Any = None
+    """The whole row, under the file's own headings."""
 
     def error(self, problem: str) -> AuditError:
         return AuditError(f"{self.file}, {self.unit} {self.line}: {problem}.")
@@ -179,7 +181,7 @@ def _from_grids(file: Path, grids: Iterable[Grid], columns: Columns, required: R
             problem = "more cells than headings; put quotation marks round a cell that holds the separator"
             rows.append(Row(file, line, wanted, problem=problem))
         elif wanted and list(cells) not in (list(header), ["```"]):
-            rows.append(Row(file, line, wanted))
+            rows.append(Row(file, line, wanted, entry=dict(zip(header, cells, strict=False))))
     return rows
 
 
@@ -226,7 +228,9 @@ def _from_objects(file: Path, entries: list[tuple[Row, Any]], columns: Columns, 
         values, chosen = list(flat.values()), _chosen(list(flat), columns)
         seen |= dict.fromkeys(flat)
         if any(map(_filled, values)):
-            rows.append(replace(row, cells={c: values[p] for c, p in chosen.items() if _filled(values[p])}))
+            rows.append(
+                replace(row, cells={c: values[p] for c, p in chosen.items() if _filled(values[p])}, entry=entry)
+            )
     if rows and not seen:
         raise rows[0].error(rows[0].problem)
     if missing := _missing(_chosen(list(seen), columns), required):

@@ -3,14 +3,29 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Action, Benchmark, Criteria, Scenario, Task, Tool
+from auditor.benchmark import (
+    Action,
+    Attempt,
+    Benchmark,
+    Criteria,
+    Format,
+    Grade,
+    Part,
+    Place,
+    Scenario,
+    Source,
+    Task,
+    Tool,
+)
+from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import brief
 from auditor.errors import AuditError, suggestion
 from auditor.files import present, read_text
+from auditor.sources import tau_grade
 from auditor.sources.call_text import Malformed
 from auditor.sources.outcome import read_outcome
 from auditor.sources.policy import split_policy
@@ -30,29 +45,39 @@ HEADINGS = {
     "id": "id task_id scenario_id case_id test_id question_id uid task name".split(),
     "split": "split splits subset partition".split(),
 }
+_GRADING = f"""\
+The benchmark does not say how it grades, so take each part that a task lists as `graded` to count.
+
+{Part.STATE}: the final state must equal the state after the expected actions.
+{Part.CALLS}: every expected call, lookups too, must be made. `any passed` means all the listed arguments.
+{Part.STATEMENTS}: a model checks each `statement` against the conversation."""
 
 
-@dataclass(frozen=True)
-class Table(Benchmark):
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The headings that the user named, without which the rows cannot be found again."""
+def recognises(source: Source) -> bool:
+    return source.file is not None and bool(rows(source.file, source.columns))
 
 
-def read(file: Path, name: str, columns: Mapping[str, str], policy: Path | None, tools: Path | None) -> Table:
+def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
+    """A table has no grader. It is graded like τ, but a call must have every argument that the table lists."""
+    actions = tuple(replace(action, compare_args=tuple(action.arguments)) for action in task.criteria.actions)
+    return tau_grade.grade(replace(task, criteria=replace(task.criteria, actions=actions)), attempt, toolbox)
+
+
+def read(source: Source) -> Benchmark:
+    file, columns, policy, tools = source.file or source.path, source.columns, source.policy, source.tools
     found = rows(file, columns)
     if not found:
         raise AuditError(f"{file}: the table has headings but no tasks.")
     folder = file.parent
     policy, tools = policy or _beside(folder / "policy.md"), tools or _beside(folder / "tools.json")
     schemas = read_tools(tools) if tools else {}
-    return Table(
-        name=name,
+    return Benchmark(
+        name=source.name,
         tasks=tuple(_task(row, position, schemas) for position, row in enumerate(found)),
         policy=split_policy(read_text(policy) if policy else ""),
         database=read_database(folder, "db"),
         tools=schemas,
         folder=folder,
-        columns=columns,
     )
 
 
@@ -85,6 +110,9 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
     given = row.cells.get("split")
     splits = map(str, given) if isinstance(given, list) else re.split(r"[,;]", row.word("split"))
     place: dict[str, Any] = {
+        "format": FORMAT.name,
+        "raw": row.entry,
+        "place": Place(row.file, (row.line - 1,) if row.unit == "line" else row.path),
         "file": row.file,
         "position": position,
         "splits": tuple(dict.fromkeys(split.strip().lower() for split in splits if split.strip())),
@@ -127,5 +155,9 @@ def _criteria(row: Row, tools: Mapping[str, Tool]) -> Criteria:
     actions = tuple(one for one in expected if isinstance(one, Action))
     statements = tuple(one for one in expected if isinstance(one, str))
     # A table does not say how it is graded, so whatever it expects is taken to count, lookups too.
-    basis = {"DB", "ACTION"} if actions or not statements else set()
-    return Criteria(actions, statements=statements, basis=frozenset(basis | {"NL_ASSERTION"} if statements else basis))
+    basis = [Part.STATE, Part.CALLS] if actions or not statements else []
+    basis += [Part.STATEMENTS] if statements else []
+    return Criteria(actions, statements=statements, basis=frozenset(part.value for part in basis))
+
+
+FORMAT = Format(name="table", recognises=recognises, read=read, grade=grade, grading=_GRADING, has_columns=True)

@@ -1,21 +1,42 @@
 """The τ format: a tasks file with a policy, a database and splits beside it."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Benchmark, Difference, Task
-from auditor.benchmark.values import normal
+from auditor.benchmark import Benchmark, Difference, Format, Place, Source, Task
+from auditor.benchmark.values import Steps, normal
 from auditor.errors import AuditError
 from auditor.files import present, read_json, read_text, read_toml
+from auditor.sources.documents import json_text, syntax_of
 from auditor.sources.policy import split_policy
 from auditor.sources.tau_copy import differences
+from auditor.sources.tau_grade import grade
 from auditor.sources.tau_policy import read_policy
 from auditor.sources.tau_task import read_task
 from auditor.sources.tools import read_tools
 
 _TASK_FILES = "tasks/task_*.json"
+_OWN_KEY = re.compile(r'"(user_scenario|evaluation_criteria)"\s*:\s*\{')
+_GRADING = """\
+The reward is the product of the parts that a task lists as `graded`. A part with nothing to check passes.
+
+DB: the final database must equal the database after the expected actions; one that fails is skipped.
+COMMUNICATE: each `say` string must occur in the agent's messages, ignoring case and commas.
+ACTION: every expected call, lookups too, must be made, in any order; extra calls are free. Only the arguments that a \
+call's note names must be equal, and `any passed` means each one that the caller passes.
+NL_ASSERTION: a model checks each `statement` against the conversation.
+ENV_ASSERTION: each `assertion` must hold at the end. It is the grader's own function, not a tool."""
+
+
+def recognises(source: Source) -> bool:
+    if source.file is None:
+        return _has_tasks(_domain_folder(source.path))
+    text = json_text(source.file)
+    # With no object in it, a JSON file has no columns either.
+    return bool(_OWN_KEY.search(text)) or ("{" not in text and syntax_of(source.file) == "json")
 
 
 def _has_tasks(path: Path) -> bool:
@@ -23,8 +44,10 @@ def _has_tasks(path: Path) -> bool:
     return present(path / "tasks.json") or any(path.glob(_TASK_FILES))
 
 
-def read(path: Path, name: str, policy: Path | None = None, tools: Path | None = None) -> Benchmark:
-    """`policy` and `tools` stand in for the folder's own files, which are then not opened."""
+def read(source: Source) -> Benchmark:
+    name, policy, tools = source.name, source.policy, source.tools
+    # Given a folder, τ chooses between tasks.json and tasks/ itself.
+    path = source.file if source.file and source.file.name != "tasks.json" else source.path
     folder = _domain_folder(path)
     file = folder / "tasks.json" if path.is_dir() else path
     splits = _splits(folder / "tasks.json" if file.match(_TASK_FILES) else file)
@@ -32,9 +55,13 @@ def read(path: Path, name: str, policy: Path | None = None, tools: Path | None =
     # Where a folder has both, τ loads the task files and not tasks.json.
     if path.is_dir() and (files := sorted(folder.glob(_TASK_FILES))):
         entries, tasks = zip(*(_task_file(one, splits) for one in files), strict=True)
-        stale = tuple(differences(list(entries), _entries(file))) if present(file) else ()
+        stale = tuple(differences(list(entries), _entries(file)[1])) if present(file) else ()
     elif present(file):
-        tasks = tuple(read_task(raw, file, position, splits) for position, raw in enumerate(_entries(file)))
+        top, listed = _entries(file)
+        tasks = tuple(
+            read_task(raw, file, position, splits, () if top is None else (*top, position))
+            for position, raw in enumerate(listed)
+        )
     else:
         raise AuditError(f"{path}: no tasks.json here. Give the folder of one domain, or its tasks file.")
     tools = tools or next(filter(present, [folder / "tools.json"]), None)
@@ -64,22 +91,24 @@ def _task_file(file: Path, splits: dict[str, list[str]]) -> tuple[Any, Task]:
         raw = read_json(file)
     except AuditError as error:
         reason = str(error).removeprefix(str(file)).strip(":,. ")
-        return None, Task(file.stem, malformed=reason, file=file)
+        return None, Task(file.stem, malformed=reason, file=file, place=Place(file))
     task = read_task(raw, file, 0, splits)
     return raw, task if isinstance(raw, dict) and "id" in raw else replace(task, id=file.stem)
 
 
-def _entries(file: Path) -> list[Any]:
+def _entries(file: Path) -> tuple[Steps | None, list[Any]]:
+    """Where the list of tasks stands, or None if the file is one task, and the entries."""
     data = read_json(file)
+    top: Steps | None = ()
     if isinstance(data, dict):
-        data = [data] if "user_scenario" in data else data.get("tasks")
+        top, data = (None, [data]) if "user_scenario" in data else (("tasks",), data.get("tasks"))
     if not isinstance(data, list):
         raise AuditError(f"{file}: expected a list of tasks at the top level, or under the key 'tasks'.")
     if not data:
         raise AuditError(f"{file}: the list of tasks is empty.")
     if not any(isinstance(entry, dict) and "user_scenario" in entry for entry in data):
         raise AuditError(f"{file}: no entry has a 'user_scenario', so these are not τ tasks.")
-    return data
+    return top, data
 
 
 def read_database(folder: Path, stem: str) -> dict[str, Any]:
@@ -107,3 +136,6 @@ def _splits(tasks_file: Path) -> dict[str, list[str]]:
         for task_id in dict.fromkeys(map(str, normal(ids))):
             splits[task_id].append(split)
     return splits
+
+
+FORMAT = Format(name="tau", recognises=recognises, read=read, grade=grade, grading=_GRADING)

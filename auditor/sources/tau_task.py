@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
-from auditor.benchmark import Action, Criteria, InitialState, Scenario, Task
+from auditor.benchmark import Action, Criteria, InitialState, Place, Scenario, Task
 from auditor.benchmark.values import Steps, normal
 from auditor.errors import dotted, explain, suggestion
 from auditor.sources.tau_calls import unwrap
@@ -86,11 +86,17 @@ class _Task(_Part):
 
 
 def read_task(
-    raw: Any, file: Path | None = None, position: int = 0, splits: Mapping[str, Sequence[str]] | None = None
+    raw: Any,
+    file: Path | None = None,
+    position: int = 0,
+    splits: Mapping[str, Sequence[str]] | None = None,
+    path: Steps = (),
 ) -> Task:
     given = raw.get("id") if isinstance(raw, dict) else None
     task_id = str(normal(given)) if isinstance(given, str | int | float) else f"(entry {position + 1})"
     place: dict[str, Any] = {
+        "raw": raw,
+        "place": Place(file, path) if file else None,
         "file": file,
         "position": position,
         "splits": tuple((splits or {}).get(task_id, ())),

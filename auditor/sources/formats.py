@@ -1,0 +1,26 @@
+"""The one list of formats. Each is imported when it is first needed."""
+
+from importlib import import_module
+
+from auditor.benchmark import Attempt, Format, Grade, Task
+from auditor.benchmark.environment import Toolbox
+from auditor.errors import AuditError
+
+FORMATS = {
+    "tau": "auditor.sources.tau",
+    "bfcl": "auditor.sources.bfcl",
+    "table": "auditor.sources.table",
+}
+"""The module that has each one's `FORMAT`, in the order in which they are tried. The last reads whatever is left."""
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise AuditError(f"No format is called '{name}'. The formats are: {', '.join(FORMATS)}.")
+    found: Format = import_module(FORMATS[name]).FORMAT
+    return found
+
+
+def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
+    """The reward by part, as the task's own benchmark gives it. A part that needs absent tools is unknown."""
+    return format_named(task.format).grade(task, attempt, toolbox)
