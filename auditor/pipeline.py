@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from auditor.benchmark import Benchmark, Finding
+from auditor.benchmark import Benchmark
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
@@ -18,7 +18,7 @@ from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
 from auditor.witnesses.registry import WITNESSES
-from auditor.witnesses.witness import Options, readable
+from auditor.witnesses.witness import Options, Testimony, gathered, readable, standing
 
 if TYPE_CHECKING:
     from auditor.judges.model import Rubric
@@ -112,16 +112,11 @@ def examine(
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
     options = Options(judges=judges, runs=runs or RunOptions(), asker=asker)
-    findings: dict[Case | None, list[Finding]] = {}
-    testimonies = []
+    testimonies: list[Testimony] = []
     with _on_tools(cases, replay, replay_timeout) as cases:
         for witness in WITNESSES:
-            testimony = witness.hear(cases, findings, options)
-            testimonies.append(testimony)
-            findings = findings | {
-                about: [*findings.get(about, ()), *found] for about, found in testimony.findings.items() if found
-            }
-    return Examination(build_report(cases, findings, testimonies, coverage_k), list(cases))
+            testimonies.append(witness.hear(cases, standing(gathered(testimonies)), options))
+    return Examination(build_report(cases, testimonies, coverage_k), list(cases))
 
 
 def _on_tools(

@@ -44,6 +44,8 @@ class Counterexample(BaseModel):
     said: tuple[str, ...]
     reward: float | None
     """None if the grader crashes, or if the parts that code can compute pass and another is unknown."""
+    difference: tuple[str, ...] = ()
+    """How it differs from the task's expected outcome, in words. The report fills it in."""
 
     @classmethod
     def of(cls, attempt: Attempt, grade: Grade) -> "Counterexample":

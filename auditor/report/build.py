@@ -10,20 +10,18 @@ from auditor.benchmark.values import count
 from auditor.checks.case import Case, Context
 from auditor.judges.local import NAME as LOCAL
 from auditor.judges.verdict import MODEL_METRICS, Verdict
-from auditor.report.merge import merge_findings
+from auditor.report.counterexample import explained
+from auditor.report.merge import merge_findings, settle_refuted
 from auditor.report.model import ItemReport, PolicyReport, Report, Scores, Summary, TaskReport
 from auditor.report.panel import panel_report
 from auditor.report.risk import risk
-from auditor.witnesses.witness import Findings, Testimony
+from auditor.witnesses.witness import Testimony, gathered
 
 _UNREADABLE = Verdict.none("the task cannot be read")
 
 
-def build_report(
-    cases: Sequence[Case], findings: Findings, testimonies: Sequence[Testimony], coverage_k: int
-) -> Report:
-    """`findings` are those of all the testimonies."""
-    context = cases[0].context
+def build_report(cases: Sequence[Case], testimonies: Sequence[Testimony], coverage_k: int) -> Report:
+    context, findings = cases[0].context, gathered(testimonies)
     verdicts = {
         name: [given.get(case, _UNREADABLE) for case in cases]
         for testimony in testimonies
@@ -37,7 +35,7 @@ def build_report(
         )
         for n, case in enumerate(cases)
     ]
-    about_set = sorted(findings.get(None, []), key=lambda finding: finding.rank)
+    about_set = sorted(settle_refuted(findings.get(None, [])), key=lambda finding: finding.rank)
     items = len(context.benchmark.policy.items)
     flagged = [task.id for task in tasks if task.flagged]
     sections = _joined(testimony.section(flagged) for testimony in testimonies if testimony.section)
@@ -128,7 +126,7 @@ def _task(
     by_judge: dict[str, Verdict],
     testimonies: Sequence[Testimony],
 ) -> TaskReport:
-    findings = [*findings, *(finding for verdict in by_judge.values() for finding in verdict.findings)]
+    findings = settle_refuted([*findings, *(finding for verdict in by_judge.values() for finding in verdict.findings)])
     rank = risk(findings, headline.scores if len(by_judge) > 1 else {})
     return TaskReport(
         id=case.task.id,
@@ -142,9 +140,13 @@ def _task(
         items=list(headline.items),
         challenged=list(headline.challenged),
         reasoning={name: verdict.reasoning for name, verdict in by_judge.items() if verdict.reasoning},
-        findings=merge_findings(findings),
+        findings=[explained(finding, case.task.criteria) for finding in merge_findings(findings)],
         **_joined(testimony.task_sections.get(case, {}) for testimony in testimonies),
     )
+
+
+def _passed_by_inaction(task: TaskReport) -> bool:
+    return any(finding.check == "inaction-passes" and not finding.refuted for finding in task.findings)
 
 
 def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding]) -> Summary:
@@ -156,7 +158,7 @@ def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding]) -> Summa
         errors=severities["error"],
         warnings=severities["warning"],
         notes=severities["note"],
-        do_nothing=round(fmean(any(f.check == "inaction-passes" for f in task.findings) for task in tasks), 3),
+        do_nothing=round(fmean(map(_passed_by_inaction, tasks)), 3),
         not_assessed=dict(Counter(metric for task in tasks for metric in task.not_assessed)),
     )
 

@@ -3,6 +3,7 @@
 from auditor.benchmark.values import count, listing
 from auditor.evidence.text import clip
 from auditor.report.console import figure
+from auditor.report.counterexample import trial_sentence
 from auditor.report.findings_csv import citation_line
 from auditor.report.gate_view import gate_lines
 from auditor.report.markdown_text import inert
@@ -34,7 +35,7 @@ def as_markdown(report: Report) -> str:
     ]
     causes: dict[tuple[str, str, str], tuple[str, list[str]]] = {}
     for task, finding in report.listed():
-        evidence = "".join(map(citation_line, finding.evidence[:1]))
+        evidence = trial_sentence(finding) or "".join(map(citation_line, finding.evidence[:1]))
         key = finding.severity, finding.check, finding.message
         causes.setdefault(key, (evidence, []))[1].append(task.id if task else "the set")
     rows, room = [], _MOST_CHARACTERS

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.benchmark import Finding, Weight
+from auditor.benchmark.finding import SEVERITIES
 
 # A model's finding repeats a check's when it is of the matching kind and about the same action.
 _COUNTERPARTS = {
@@ -12,27 +13,55 @@ _COUNTERPARTS = {
 }
 
 
+def settle_refuted(findings: Sequence[Finding]) -> list[Finding]:
+    """A claim that the grader disproved is a note with no weight, and another witness's untried copy of it goes."""
+    refuters = {finding.fingerprint: finding.witness for finding in findings if finding.refuted}
+    if not refuters:
+        return list(findings)
+    settled = []
+    for finding in findings:
+        # A model's findings on one action share a fingerprint even when they claim different things.
+        untried_copy = finding.counterexample is None and not _by_model(finding)
+        if finding.refuted:
+            settled.append(finding.model_copy(update={"severity": "note", "weight": 0.0, "effect": "none"}))
+        elif not untried_copy or refuters.get(finding.fingerprint, finding.witness) == finding.witness:
+            settled.append(finding)
+    return settled
+
+
 def merge_findings(findings: Sequence[Finding]) -> list[Finding]:
     """Each defect once, gravest first. A check's finding keeps its place; whoever agrees is named on it."""
     kept: list[Finding] = []
-    for finding in sorted(
-        findings, key=lambda finding: (finding.check.startswith("model-"), finding.witness != "checks", finding.rank)
-    ):
+    for finding in sorted(findings, key=lambda f: (f.refuted, _by_model(f), f.witness != "checks", f.rank)):
         place = next((n for n, earlier in enumerate(kept) if _repeats(finding, earlier)), None)
         if place is None:
             kept.append(finding)
-        elif finding.witness != kept[place].witness and finding.severity != "note" and finding.weight >= Weight.WEAK:
-            first = kept[place]
-            agreed = tuple(dict.fromkeys((*first.confirmed_by, finding.witness)))
-            kept[place] = first.model_copy(update={"confirmed_by": agreed, "weight": max(first.weight, finding.weight)})
+        elif not finding.refuted:
+            kept[place] = _joined(kept[place], finding)
     return sorted(kept, key=lambda finding: finding.rank)
+
+
+def _joined(first: Finding, repeat: Finding) -> Finding:
+    """The first finding, with the proof and the graver severity of the two."""
+    update: dict[str, object] = {"counterexample": first.counterexample or repeat.counterexample}
+    if repeat.witness != first.witness and repeat.severity != "note" and repeat.weight >= Weight.WEAK:
+        update["confirmed_by"] = tuple(dict.fromkeys((*first.confirmed_by, repeat.witness)))
+        update["weight"] = max(first.weight, repeat.weight)
+    if SEVERITIES.index(repeat.severity) < SEVERITIES.index(first.severity):
+        update |= {"severity": repeat.severity, "effect": repeat.effect, "weight": max(first.weight, repeat.weight)}
+        update["evidence"] = tuple(dict.fromkeys((*first.evidence, *repeat.evidence)))
+        update["counterexample"] = repeat.counterexample or first.counterexample
+    return first.model_copy(update=update)
+
+
+def _by_model(finding: Finding) -> bool:
+    return finding.check.startswith("model-")
 
 
 def _repeats(finding: Finding, earlier: Finding) -> bool:
     if (finding.check, finding.subject) == (earlier.check, earlier.subject):
         # One model can have two things to say about one action.
-        by_model = finding.check.startswith("model-")
-        return not by_model or finding.witness != earlier.witness or finding.message == earlier.message
+        return not _by_model(finding) or finding.witness != earlier.witness or finding.message == earlier.message
     if finding.same_as:
         return finding.same_as == earlier.fingerprint
     if earlier.severity != "note" and earlier.check in _COUNTERPARTS.get(finding.check, ()):

@@ -10,6 +10,7 @@ from auditor.checks.case import Case
 from auditor.errors import dotted
 from auditor.evidence.digest import record_lines
 from auditor.report.console import STYLES, cited, figure, indented, styled, table
+from auditor.report.counterexample import trial_lines
 from auditor.report.model import TaskReport
 
 
@@ -39,14 +40,19 @@ def task_details(case: Case) -> dict[str, Any]:
 def print_finding(finding: Finding, out: Console) -> None:
     witnesses = [name for name in (finding.witness, *finding.confirmed_by) if name != "checks"]
     by = f", {'also ' * (finding.witness == 'checks')}seen by {', '.join(witnesses)}" if witnesses else ""
-    by += ", rebutted" * finding.rebutted
+    by += ", rebutted" * finding.rebutted + ", refuted by the grader" * finding.refuted
     out.print(styled((finding.severity, STYLES[finding.severity]), f" {finding.check} ({finding.effect}){by}"))
     out.print(indented(styled((finding.message, "bold"))))
     for citation in finding.evidence:
         out.print(indented(styled(*cited(citation)), 4))
+    if trial := trial_lines(finding):
+        out.print(indented(styled(("tried: ", "cyan"), trial[0]), 4))
+        for line in trial[1:]:
+            out.print(indented(styled(line), 6))
     if finding.tasks:
         out.print(indented(styled(("see tasks: ", "cyan"), listing(finding.tasks, 20)), 4))
-    out.print(indented(styled(("Fix: ", "green"), finding.advice)))
+    if not finding.refuted:
+        out.print(indented(styled(("Fix: ", "green"), finding.advice)))
 
 
 def print_task(case: Case, task: TaskReport, out: Console) -> None:

@@ -178,15 +178,15 @@ def _foot(report: Report, width: int) -> Iterator[Text]:
 
 def print_details(report: Report, out: Console) -> None:
     """Every finding, notes too, and the gaps in the policy."""
-    causes: dict[tuple[str, str], tuple[Finding, list[str]]] = {}
+    causes: dict[tuple[str, str, bool], tuple[Finding, list[str]]] = {}
     for task in report.by_risk():
         for finding in task.findings:
-            causes.setdefault((finding.check, finding.message), (finding, []))[1].append(task.id)
+            causes.setdefault((finding.check, finding.message, finding.refuted), (finding, []))[1].append(task.id)
     out.print()
     for finding, ids in [*((finding, []) for finding in report.findings), *causes.values()]:
         where = f"task{'s' if len(ids) > 1 else ''} {listing(ids, 40)}" if ids else "the set"
         out.print(styled((finding.severity, STYLES[finding.severity]), f" {finding.check}, ", (where, "bold")))
-        out.print(styled("  ", finding.message), soft_wrap=True)
+        out.print(styled("  ", "Refuted by the grader: " * finding.refuted, finding.message), soft_wrap=True)
     texts = {i.id: i.section if report.policy.by_document else " ".join(i.text.split()) for i in report.policy.items}
     for title, listed in (
         ("Policy items that no task exercises", report.policy.unexercised),

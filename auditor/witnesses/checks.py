@@ -28,7 +28,8 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
 
     def inspect(case: Case) -> tuple[list[Finding], Verdict]:
         found = [finding for check in CHECKS if check.on_task for finding in check.on_task(case)]
-        verdict = judge(case, [*earlier.get(case, ()), *findings.get(case, ()), *found])
+        known = (*earlier.get(case, ()), *findings.get(case, ()), *found)
+        verdict = judge(case, [finding for finding in known if not finding.refuted])
         if not keep:
             case.release()
         return found, verdict

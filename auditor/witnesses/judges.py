@@ -1,29 +1,26 @@
 """The judges that the user named. None sees another's verdicts, so a panel's agreement means something."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from auditor.benchmark import Finding
 from auditor.benchmark.values import count
 from auditor.checks.case import Case
 from auditor.judges.verdict import Judge
-from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable
+from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable, standing
 
 
 def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimony:
     judged = readable(cases)
-    verdicts = {judge.name: dict(zip(judged, judge(judged, _facts(earlier)), strict=True)) for judge in options.judges}
+    # Each gets its own copy of the findings, since a judge may be the user's code.
+    verdicts = {
+        judge.name: dict(zip(judged, judge(judged, standing(earlier)), strict=True)) for judge in options.judges
+    }
     versions = {judge.name: judge.version for judge in options.judges}
     return Testimony(
         findings={None: [finding for judge in options.judges for finding in _self_judged(judge, cases)]},
         verdicts=verdicts,
         section=lambda flagged: {"prompt_versions": versions},
     )
-
-
-def _facts(findings: Findings) -> Findings:
-    """A judge's own copy of the findings, without the claims that the grader disproved."""
-    return defaultdict(list, {case: [f for f in found if not f.refuted] for case, found in findings.items()})
 
 
 def _self_judged(judge: Judge, cases: Sequence[Case]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """What a witness is given, and what it gives back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -45,9 +46,23 @@ class Testimony:
 @dataclass(frozen=True)
 class Witness:
     hear: Callable[[Sequence[Case], Findings, Options], Testimony]
-    """The cases of one benchmark and the findings so far in. It changes none of them."""
+    """The cases of one benchmark and the findings that stand so far in. It changes none of them."""
     checks: Callable[[], Sequence[Check]]
     """What it can report. A function, so that an audit does not import a witness that has nothing to say."""
+
+
+def gathered(testimonies: Sequence[Testimony]) -> Findings:
+    """The findings of them all, in new lists."""
+    findings: dict[Case | None, list[Finding]] = defaultdict(list)
+    for testimony in testimonies:
+        for about, found in testimony.findings.items():
+            findings[about] += found
+    return findings
+
+
+def standing(findings: Findings) -> Findings:
+    """A copy without the claims that the grader disproved, which nobody may build on."""
+    return defaultdict(list, {about: [f for f in found if not f.refuted] for about, found in findings.items()})
 
 
 def readable(cases: Sequence[Case]) -> list[Case]:

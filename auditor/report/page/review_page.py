@@ -4,8 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from auditor.benchmark import Finding
 from auditor.checks.case import Case
 from auditor.evidence.digest import shown_records
+from auditor.report.counterexample import trial_lines
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.shell import document
 from auditor.report.runs_view import runs_tables
@@ -18,12 +20,16 @@ class _Shared(dict[str, int]):
         return self.setdefault(json.dumps(value, ensure_ascii=False), len(self))
 
 
+def _finding(finding: Finding) -> dict[str, Any]:
+    return finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": trial_lines(finding)}
+
+
 def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
     criteria, initial = case.task.criteria, case.task.initial
     records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence)
     acted_on = set() if case.task.malformed else {r.root for call in case.evidence.writes for r in call.records}
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
-        "findings": [shared(finding.model_dump(mode="json")) for finding in task.findings],
+        "findings": [shared(_finding(finding)) for finding in task.findings],
         "items": shared(task.items),
         "scenario": [shared(part) for part in case.task.scenario.parts.items()],
         "outcome": [shared(line) for line in (*criteria.lines(), *(("set-up", str(call)) for call in initial.calls))],
@@ -40,6 +46,7 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
     shared = _Shared()
     data = report.model_dump(mode="json", exclude={"tasks", "runs", "gate"}) | {
         "tasks": [_task(task, case, shared) for task, case in zip(report.tasks, cases, strict=True)],
+        "findings": [_finding(finding) for finding in report.findings],
         "runs": runs_tables(report.runs) if report.runs else {},
         "decisions": decisions or {},
         "decisions_version": DECISIONS_VERSION,

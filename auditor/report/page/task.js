@@ -13,6 +13,10 @@ function findingCard(finding, open) {
     source,
     [at && source !== "policy" && h("span.muted", {}, `${at}: `), source === "policy" ? unstarred(text) : text],
   ]);
+  const [reward, ...difference] = finding.tried;
+  if (reward) {
+    evidence.push(["tried", [h("b", {}, reward), difference.map((line) => h("div.mono.tree", {}, line))]]);
+  }
   if (finding.tasks.length) {
     evidence.push(["see also", taskLinks(finding.tasks)]);
   }
@@ -20,9 +24,9 @@ function findingCard(finding, open) {
   return h("details.card.finding", { "data-severity": finding.severity, open },
     h("summary", {},
       h("span.row", {}, h(`b.${finding.severity}`, {}, finding.severity), h("code", {}, finding.check),
-        h("small.muted.push", {}, `${effect} · ${witnesses}${finding.rebutted ? " · rebutted" : ""}`)),
+        h("small.muted.push", {}, `${finding.refuted ? "refuted by the grader" : effect} · ${witnesses}${finding.rebutted ? " · rebutted" : ""}`)),
       finding.message),
-    terms([...evidence, ["fix", finding.advice]]));
+    terms(finding.refuted ? evidence : [...evidence, ["fix", finding.advice]]));
 }
 
 function recordTree(value, path, isCited) {
@@ -90,7 +94,8 @@ function folded(findings) {
   for (const finding of findings) {
     const key = `${finding.severity} ${finding.check} ${finding.message}`;
     const first = cards.get(key);
-    cards.set(key, first ? { ...first, evidence: [...first.evidence, ...finding.evidence] } : finding);
+    const tried = first?.tried.length ? first.tried : finding.tried;
+    cards.set(key, first ? { ...first, tried, evidence: [...first.evidence, ...finding.evidence] } : finding);
   }
   return [...cards.values()];
 }
