@@ -10,6 +10,7 @@ from auditor.files import present
 from auditor.sources import catalog
 from auditor.sources.detect import detect
 from auditor.sources.formats import format_named, grade
+from auditor.sources.tool_code import with_code
 
 __all__ = ["format_named", "grade", "load"]
 
@@ -38,7 +39,7 @@ def load(
     kind, wanted = (format_named("tau"), wanted) if is_listed else detect(wanted)
     if columns and not kind.has_columns:
         raise AuditError(f"--column is for a plain table, and {name} is not one.")
-    return kind.read(wanted)
+    return with_code(kind.read(wanted))
 
 
 def _path(name: str | Path) -> Path:
