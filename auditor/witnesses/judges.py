@@ -4,9 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from auditor.benchmark import Finding
 from auditor.benchmark.values import count
-from auditor.checks.case import Case
+from auditor.checks.case import Case, Check
 from auditor.judges.verdict import Judge
 from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable, standing
+
+SELF_JUDGED = Check("self-judged", "A model judges tasks that it wrote")
+CHECKS = (
+    Check("model-wrong-outcome", "A model judge: the outcome is not what the scenario asks for"),
+    Check("model-policy-violation", "A model judge: the policy forbids the outcome"),
+    Check("model-open-choice", "A model judge: several values fit the user's words"),
+    Check("model-missing-fallback", "A model judge: a request cannot be met, and nothing says what then"),
+    Check("model-request-order", "A model judge: the order of the requests changes the end state"),
+    Check("model-loophole", "A model judge: the policy leaves another route to what the user wants"),
+    SELF_JUDGED,
+)
 
 
 def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimony:
@@ -28,7 +39,7 @@ def _self_judged(judge: Judge, cases: Sequence[Case]) -> Iterator[Finding]:
     own = [case.task.id for case in cases if model and (case.task.generated_by or "").partition("/")[2] == model]
     if own:
         yield Finding(
-            check="self-judged",
+            check=SELF_JUDGED.id,
             severity="warning",
             effect="none",
             message=f"{judge.name} scores {count(len(own), 'task')} that the same model wrote, and may favour them.",
@@ -38,4 +49,4 @@ def _self_judged(judge: Judge, cases: Sequence[Case]) -> Iterator[Finding]:
         )
 
 
-WITNESS = Witness(_hear, lambda: ())
+WITNESS = Witness(_hear, lambda: CHECKS)
