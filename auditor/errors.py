@@ -28,6 +28,11 @@ def explain(error: "ValidationError") -> str:
     return "; ".join(problems[:3]) + more
 
 
+def causes(error: "ValidationError") -> dict[str, str]:
+    """Every validation problem, by its place."""
+    return {dotted(problem["loc"]): _cause(problem) for problem in error.errors()}
+
+
 def _cause(problem: "ErrorDetails") -> str:
     kind, given = problem["type"], problem["input"]
     if kind == "missing":

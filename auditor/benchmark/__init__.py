@@ -2,7 +2,7 @@
 
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.finding import Citation, Counterexample, Effect, Finding, Severity, Weight
-from auditor.benchmark.format import Format, Source
+from auditor.benchmark.format import Format, Rejection, Source
 from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.policy import Policy, PolicyItem
 from auditor.benchmark.task import (
@@ -38,6 +38,7 @@ __all__ = [
     "Place",
     "Policy",
     "PolicyItem",
+    "Rejection",
     "Scenario",
     "Severity",
     "Source",

@@ -1,12 +1,14 @@
 """All that is particular to one kind of benchmark."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.environment import Toolbox
+from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.task import Benchmark, Task
+from auditor.benchmark.values import Steps
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,20 @@ class Source:
     """This and `policy` stand in for the benchmark's own files, which are then not opened."""
 
 
+@dataclass(frozen=True)
+class Rejection:
+    """The benchmark's own loader refuses a task."""
+
+    consequence: str
+    """What the loader then does, as a sentence without its full stop."""
+    causes: Mapping[str, str]
+    """By place in the task's entry."""
+
+
+def _noted(task: Task, part: str, argument: Steps) -> Place | None:
+    return None if argument else task.places.get(part)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
     name: str
@@ -35,5 +51,14 @@ class Format:
     grade: Callable[[Task, Attempt, Toolbox | None], Grade]
     grading: str
     """How it grades, in words for a judge."""
+    locate: Callable[[Task, str, Steps], Place | None] = _noted
+    """The place of a part, by the label that findings cite (`action 2`), or of an argument of it if steps are given.
+
+    None if it has no value of its own in the file. An optional part has a place even where it is left out.
+    """
+    lines: Callable[[Iterable[Place]], Mapping[Place, int]]
+    edit: Callable[[Path, Sequence[Edit]], bytes]
+    """A file's content after the edits that are in it. It writes nothing, and refuses with an `AuditError`."""
+    rejection: Callable[[Task], Rejection | None] = lambda task: None
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

@@ -138,6 +138,8 @@ class Task:
     """Its entry, as the file has it. Do not change it."""
     place: Place | None = field(default=None, compare=False)
     """Where that entry stands."""
+    places: Mapping[str, Place] = field(default_factory=dict, compare=False)
+    """By label, the places that its reader noted. Ask `Format.locate`, which may work out others."""
 
     @cached_property
     def fingerprint(self) -> str:

@@ -58,7 +58,7 @@ def _json_as_text(call: Call) -> Iterator[Finding]:
             "fails-correct",
             f"The arguments of {action.name} are compared as one JSON string, "
             "so the right values fail in another order or spacing.",
-            advice="Grade the end state with DB, or leave `arguments` out of compare_args.",
+            advice=f"Grade the end state with {Part.STATE}, or leave `arguments` out of compare_args.",
             subject=f"{action.name} {PAYLOAD}",
             evidence=[Citation(source="outcome", at=call.label, text=clip(written, 400)), _cite_grading(call)],
         )
@@ -67,7 +67,7 @@ def _json_as_text(call: Call) -> Iterator[Finding]:
 def _cite_grading(call: Call) -> Citation:
     compared = (call.action.wrapper or call.action).compare_args
     text = f"compare_args is {', '.join(compared)}" if compared else "with no compare_args, every argument is compared"
-    return Citation(source="outcome", at="reward_basis", text=f"ACTION; {text}")
+    return Citation(source="outcome", at="reward_basis", text=f"{Part.CALLS}; {text}")
 
 
-CHECK = Check("free-text-graded", "ACTION grading compares text that no agent can reproduce", on_task=inspect)
+CHECK = Check("free-text-graded", f"{Part.CALLS} grading compares text that no agent can reproduce", on_task=inspect)

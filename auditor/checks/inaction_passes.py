@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Citation, Finding, Part, Task, Weight
+from auditor.benchmark import Attempt, Citation, Finding, Part, Task, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.usage import Usage
+from auditor.sources import grade
 
 _ADVICE = "Also grade something that only a right agent does or says, such as the refusal and its reason."
 _WHY_EMPTY: dict[str, str] = {
@@ -16,21 +17,29 @@ _WHY_EMPTY: dict[str, str] = {
 
 
 def passes_by_inaction(task: Task, usage: Usage) -> bool:
+    if task.malformed:
+        return False
+    idle = grade(task, Attempt())
+    # Without the tools the end state is unknown, but it is the initial one if nothing writes.
+    unknown = {part for part in idle.unknown if part != Part.STATE or any(map(usage.may_write, task.criteria.actions))}
+    return not idle.failed and not unknown
+
+
+def _why(task: Task, part: str) -> str:
     criteria = task.criteria
-    demands: dict[str, object] = {
-        Part.STATE: any(map(usage.may_write, criteria.actions)),
-        Part.CALLS: criteria.actions,
-        Part.WORDS: any(criteria.must_say),
-        Part.STATEMENTS: criteria.statements,
-        Part.ASSERTIONS: criteria.assertions,
-    }
-    return not task.malformed and not any(demands[part] for part in criteria.basis)
+    if part == Part.STATE and not criteria.has_target:
+        return "no end state is compared"
+    if part == Part.WORDS and any(criteria.must_say):
+        return "every string is said before the agent's first turn"
+    if part == Part.CALLS and criteria.actions:
+        return "the earlier messages make every expected call"
+    return _WHY_EMPTY[part]
 
 
 def inspect(context: Context) -> Iterator[tuple[Case | None, Finding]]:
     idle = [case for case in context.cases if passes_by_inaction(case.task, context.usage)]
     for case in idle:
-        parts = "; ".join(f"{part}: {_WHY_EMPTY[part]}" for part in sorted(case.task.criteria.basis))
+        parts = "; ".join(f"{part}: {_why(case.task, part)}" for part in sorted(case.task.criteria.basis))
         finding = CHECK.finding(
             Weight.MINOR,
             "passes-wrong",

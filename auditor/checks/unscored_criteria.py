@@ -8,6 +8,15 @@ from auditor.evidence.text import clip
 def inspect(case: Case) -> Iterator[Finding]:
     criteria = case.task.criteria
     basis = criteria.basis
+    if Part.STATE in basis and not criteria.has_target:
+        yield CHECK.finding(
+            Weight.WEAK,
+            "passes-wrong",
+            f"The grader compares no end state, so {Part.STATE} passes even after a forbidden write.",
+            advice='Write `"actions": []` in evaluation_criteria to require that nothing changes.',
+            subject="no target",
+            evidence=[Citation(source="outcome", at="actions", text="null or absent, and so is env_assertions")],
+        )
     # Writes are graded by the end state, by the calls, or by assertions on their result.
     writes_count = bool(basis & {Part.STATE, Part.CALLS} or (Part.ASSERTIONS in basis and criteria.assertions))
     writes = [] if writes_count else [call.action for call in case.evidence.writes]

@@ -1,7 +1,9 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
-from auditor.benchmark import Citation, Finding, Part, Weight
+from auditor.benchmark import Attempt, Citation, Criteria, Finding, Part, Task, Weight
 from auditor.checks.case import Case, Check
+from auditor.sources import grade
 
 
 def inspect(case: Case) -> Iterator[Finding]:
@@ -16,7 +18,7 @@ def inspect(case: Case) -> Iterator[Finding]:
     )
     for number, text in enumerate(criteria.must_say, 1):
         cited = [Citation(source="outcome", at=f"say {number}", text=text)]
-        if "," in text:
+        if not _satisfies(case.task, text, Attempt(said=(text,))):
             yield CHECK.finding(
                 Weight.ERROR,
                 "fails-correct",
@@ -27,19 +29,28 @@ def inspect(case: Case) -> Iterator[Finding]:
             )
         elif text in weak:
             start = "The agent must say" if tested_otherwise else "The only test is that the agent says"
+            tests_nothing = len(text.strip()) < 2 or _satisfies(case.task, text, Attempt())
             yield CHECK.finding(
-                Weight.WEAK if not tested_otherwise else Weight.MINOR if len(text.strip()) < 2 else 0,
+                Weight.WEAK if not tested_otherwise else Weight.MINOR if tests_nothing else 0,
                 "passes-wrong",
                 f'{start} "{text}", {weak[text]}.',
-                advice="Require a longer string, or grade the statement with NL_ASSERTION.",
+                advice=f"Require a longer string, or grade the statement with {Part.STATEMENTS}.",
                 subject=text,
                 evidence=cited,
             )
 
 
+def _satisfies(task: Task, text: str, attempt: Attempt) -> bool:
+    """Whether the attempt passes when this string is all that is graded."""
+    alone = Criteria(must_say=(text,), basis=frozenset({Part.WORDS}))
+    return not grade(replace(task, criteria=alone), attempt).failed
+
+
 def _weakness(case: Case, text: str) -> str | None:
     """Why a wrong agent would say `text` too."""
     wanted, evidence = text.strip().lower(), case.evidence
+    if wanted and _satisfies(case.task, text, Attempt()):
+        return f"which {'an earlier message' if case.task.initial.history else 'the fixed greeting'} already satisfies"
     if len(wanted) <= 2 or (len(wanted) == 3 and wanted.isalpha()):
         likely = (*evidence.scenario.tokens, *case.context.gather.policy.tokens)
         example = next((token for token in likely if wanted in token.lower() != wanted), None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from auditor.benchmark import Finding, Part, PolicyItem
+from auditor.benchmark import Finding, PolicyItem, Task
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import brief, dig
 from auditor.checks.case import Case, Context
@@ -13,18 +13,13 @@ from auditor.errors import dotted
 from auditor.evidence.digest import record_lines
 from auditor.evidence.text import clip
 from auditor.judges.matching import Matcher, task_terms
+from auditor.judges.outcome import HOW_TO_READ, outcome_block
 from auditor.llm.request import block
+from auditor.sources import format_named
 
-_GRADING = {
-    Part.STATE: "the final database must equal the database after the expected actions; one that fails is skipped",
-    Part.WORDS: "each `say` string must occur in the agent's messages, ignoring case and commas",
-    Part.CALLS: "the agent must make every expected call, lookups too, with equal arguments",
-    Part.STATEMENTS: "a model checks each `statement` against the conversation",
-    Part.ASSERTIONS: "each `assertion` must hold at the end",
-}
-_GRADED_BY = {"say": Part.WORDS, "statement": Part.STATEMENTS, "assertion": Part.ASSERTIONS}
 _LONGEST_CHANGE = 200
 _RELATED = 3
+_ABOUT_THE_FILE = ("duplicate-task", "malformed-task")
 _DOCUMENTS_FOLLOW = (
     "The rest of the policy is a knowledge base that the agent searches. The documents that bear on a task come "
     "with it, in a second policy block. Each of them is one numbered policy item."
@@ -35,16 +30,26 @@ _matcher = lru_cache(maxsize=2)(Matcher)
 
 def tool_lines(context: Context) -> list[str]:
     """From the rule pack or the schemas, else from the calls that the tasks make."""
-    tools = {name: f"({', '.join(sorted(args))})" for name, args in context.usage.tasks_passing.items()}
-    tools = dict.fromkeys(context.usage.tasks_calling, "()") | tools
+    benchmark, passed = context.benchmark, context.usage.tasks_passing
+    called = {a.name for task in benchmark.tasks for a in task.criteria.actions if a.requestor == "assistant"}
+    tools = {name: f"({', '.join(sorted(passed.get(name, ())))})" for name in called}
     known = {
         name: f"({', '.join(tool.schema.get('properties', ()))}) {squeezed(tool.description)}"
-        for name, tool in context.benchmark.tools.items()
+        for name, tool in benchmark.tools.items()
     }
     # A pack for another domain's policy says nothing about these tools.
     if context.rules and 2 * len(tools.keys() & context.rules.pack.tools) >= len(tools):
         known |= {name: f" {tool.description}" for name, tool in context.rules.pack.tools.items() if tool.description}
-    return [f"{name}{text}" for name, text in sorted((tools | known).items())]
+    # A name that only the tasks use may be their mistake, so it is no tool where the tools are known.
+    listed = {name: text for name, text in (tools | known).items() if name in (benchmark.tools or [name])}
+    return [f"{name}{text}" for name, text in sorted(listed.items())] + _user_tool_lines(context)
+
+
+def _user_tool_lines(context: Context) -> list[str]:
+    benchmark = context.benchmark
+    called = {a.name for task in benchmark.tasks for a in task.criteria.actions if a.requestor == "user"}
+    names = sorted(benchmark.user_tools or called)
+    return [f"The user's own tools: {', '.join(names)}"] if names else []
 
 
 def numbered_policy(context: Context) -> str:
@@ -72,12 +77,12 @@ def _documents(case: Case) -> dict[int, PolicyItem]:
 
 
 def shared_part(instructions: str, context: Context) -> str:
-    grading = "\n".join(f"{part}: {meaning}." for part, meaning in _GRADING.items())
+    tasks = context.benchmark.tasks
+    grading = format_named(tasks[0].format if tasks else Task.format).grading
     return "\n\n".join(
         [
             instructions,
-            "# How this benchmark grades\n\nThe reward is the product of the parts that a task lists as `graded`. "
-            f"A part with nothing to check passes.\n\n{grading}",
+            f"# How this benchmark grades\n\n{grading}\n\n{HOW_TO_READ}",
             block("tools", "\n".join(tool_lines(context))),
             block("policy", numbered_policy(context)),
         ]
@@ -100,18 +105,11 @@ class Dossier:
 
 def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = True) -> Dossier:
     task = case.task
-    basis = task.criteria.basis
-    # Criteria outside the reward are the authors' notes on the answer, and cannot fail an agent.
-    lines = [
-        f"{label}: {text}"
-        for label, text in task.criteria.lines()
-        if label.startswith("action") or _GRADED_BY[label.split()[0]] in basis
-    ]
     documents = _documents(case)
     blocks = {"policy": "\n\n".join(f"[{n}] {d.section}\n{d.text}" for n, d in documents.items())} if documents else {}
     blocks |= {
         "scenario": "\n".join(f"{part}: {squeezed(text)}" for part, text in task.scenario.parts.items()),
-        "outcome": "\n".join([f"graded: {', '.join(sorted(basis))}", *(lines or ["No action is expected."])]),
+        "outcome": outcome_block(case),
     }
     if not with_database:
         return Dossier(blocks, documents=documents)
@@ -127,7 +125,7 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
 
 def _is_fact(finding: Finding) -> bool:
     """What bears on a correct agent's score, and does not change when another task does."""
-    about_this_task = finding.witness in ("checks", "replay") and finding.check != "duplicate-task"
+    about_this_task = finding.witness in ("checks", "replay") and finding.check not in _ABOUT_THE_FILE
     return about_this_task and finding.severity != "note" and finding.effect == "fails-correct"
 
 

@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, with each finding at its task's line."""
+"""SARIF 2.1.0, with each finding at the line of the part that it cites."""
 
 import json
 from collections.abc import Sequence
@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from auditor.benchmark import Finding, Place, Task
 from auditor.benchmark.values import digest
 from auditor.checks.case import Case
 from auditor.report.findings_csv import citation_line
 from auditor.report.model import Report
-from auditor.sources.lines import task_lines
+from auditor.sources import format_named
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
@@ -26,12 +27,21 @@ def _inert(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
+def _place(task: Task, finding: Finding) -> Place | None:
+    """The first part of the task that the finding cites. The scenario comes last, as it is mostly the context."""
+    cited = [c for sources in (("outcome", "task"), ("scenario",)) for c in finding.evidence if c.source in sources]
+    locate = format_named(task.format).locate
+    return next((place for citation in cited if (place := locate(task, citation.at, ()))), task.place)
+
+
 def as_sarif(report: Report, cases: Sequence[Case]) -> str:
-    lines = task_lines(cases[0].context.benchmark)
     tasks = {id(task): case.task for task, case in zip(report.tasks, cases, strict=True)}
+    listed = list(report.listed())
+    places = [_place(tasks[id(task)], finding) if task else None for task, finding in listed]
+    lines = format_named(cases[0].task.format).lines(filter(None, places))
     rules: dict[str, dict[str, Any]] = {}
     results = []
-    for task, finding in report.listed():
+    for (task, finding), cited in zip(listed, places, strict=True):
         source = tasks[id(task)] if task else cases[0].task
         rules.setdefault(finding.check, {"id": finding.check, "shortDescription": {"text": finding.check}})
         evidence = "".join(f"\n{citation_line(c)}" for c in finding.evidence)
@@ -43,9 +53,9 @@ def as_sarif(report: Report, cases: Sequence[Case]) -> str:
             "partialFingerprints": {"audit/v1": digest([task and task.id, finding.fingerprint])},
             "properties": {"effect": finding.effect} | ({"task": task.id, "risk": task.risk} if task else {}),
         }
-        if source.file:
-            line = lines.get((source.file, source.position), 1) if task else 1
-            place = {"artifactLocation": {"uri": _uri(source.file)}, "region": {"startLine": line}}
+        if file := cited.file if cited else source.file:
+            line = lines.get(cited, 1) if cited else 1
+            place = {"artifactLocation": {"uri": _uri(file)}, "region": {"startLine": line}}
             result["locations"] = [{"physicalLocation": place}]
         results.append(result)
     problems = [*report.incomplete, *(report.gate.unmet if report.gate else ())]

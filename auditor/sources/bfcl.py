@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,8 @@ from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
 from auditor.sources.call_text import Malformed, parse_calls
 from auditor.sources.documents import Line, json_lines, json_text
+from auditor.sources.edits import edited
+from auditor.sources.lines import lines_of
 from auditor.sources.policy import split_policy
 from auditor.sources.tools import read_tool, read_tools
 
@@ -74,6 +77,8 @@ def recognises(source: Source) -> bool:
 
 def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
     """BFCL grades turn by turn on its own classes. Without them, only a cut-short or empty attempt is certain."""
+    if attempt.finished and not attempt.calls and not task.criteria.actions:
+        return Grade(dict.fromkeys(sorted(task.criteria.basis), True))
     parts: dict[str, bool | None] = dict.fromkeys(sorted(task.criteria.basis))
     reasons = dict.fromkeys(parts, "it needs BFCL's own classes, turn by turn")
     if not attempt.finished or (task.criteria.actions and not attempt.calls):
@@ -87,7 +92,7 @@ def read(source: Source) -> Benchmark:
     answers_file = file.parent / "possible_answer" / file.name
     if not present(answers_file):
         raise AuditError(f"{file}: these are BFCL questions, but their answers are not at {answers_file}.")
-    answers = {_id(line): line.value for line in json_lines(answers_file)}
+    answers = {_id(line): line for line in json_lines(answers_file)}
     schemas = read_tools(tools) if tools else _functions(file.parent / "multi_turn_func_doc")
     tasks = []
     for position, line in enumerate(json_lines(file)):
@@ -97,7 +102,7 @@ def read(source: Source) -> Benchmark:
         try:
             if line.problem:
                 raise Malformed(line.problem)
-            tasks.append(_filled(task, answers.get(task_id), schemas))
+            tasks.append(_filled(task, answers.get(task_id), answers_file, schemas))
         except Malformed as error:
             tasks.append(replace(task, malformed=str(error)))
     benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent)
@@ -133,12 +138,12 @@ def _with_json_types(node: Any) -> Any:
     }
 
 
-def _filled(task: Task, answer: Any, tools: Mapping[str, Tool]) -> Task:
+def _filled(task: Task, answer: Line | None, answers_file: Path, tools: Mapping[str, Tool]) -> Task:
     try:
         question = _Question.model_validate(task.raw)
         if answer is None:
             raise Malformed("possible_answer/ has no readable line with this id")
-        expected = _Answer.model_validate(answer).ground_truth
+        expected = _Answer.model_validate(answer.value).ground_truth
     except ValidationError as error:
         raise Malformed(explain(error)) from error
     if len(expected) != len(question.question):
@@ -147,14 +152,22 @@ def _filled(task: Task, answer: Any, tools: Mapping[str, Tool]) -> Task:
     scenario = Scenario({f"turn {number}": text for number, text in enumerate(words, 1) if text})
     if not scenario.parts:
         raise Malformed("question: the user says nothing")
-    turns = tuple(Turn(text, _calls(written, tools)) for text, written in zip(words, expected, strict=True))
+    entry = Place(answers_file, (answer.number - 1, "ground_truth"))
+    calls = [_calls(written, entry.below(number), tools) for number, written in enumerate(expected)]
+    turns = tuple(Turn(text, tuple(call for call, _ in made)) for text, made in zip(words, calls, strict=True))
+    places = {f"action {number}": place for number, (_, place) in enumerate(chain(*calls), 1)}
+    places |= {f"turn {n + 1}": task.place.below("question", n) for n in range(len(words)) if task.place}
     criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=_BASIS)
-    return replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns)
+    return replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns, places=places)
 
 
-def _calls(written: list[str], tools: Mapping[str, Tool]) -> tuple[Action, ...]:
+def _calls(written: list[str], turn: Place, tools: Mapping[str, Tool]) -> list[tuple[Action, Place]]:
     # No argument is compared as such. One counts only by what it does to the state or the result.
-    return tuple(replace(call, compare_args=()) for text in written for call in parse_calls(text, tools))
+    return [
+        (replace(call, compare_args=()), turn.below(position))
+        for position, text in enumerate(written)
+        for call in parse_calls(text, tools)
+    ]
 
 
 def _initial(question: _Question) -> InitialState:
@@ -164,4 +177,6 @@ def _initial(question: _Question) -> InitialState:
     return InitialState(state, calls=tuple(Action(f"{name}._load_scenario", part) for name, part in state.items()))
 
 
-FORMAT = Format(name="bfcl", recognises=recognises, read=read, grade=grade, grading=_GRADING)
+FORMAT = Format(
+    name="bfcl", recognises=recognises, read=read, grade=grade, grading=_GRADING, lines=lines_of, edit=edited
+)

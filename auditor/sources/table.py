@@ -27,6 +27,8 @@ from auditor.errors import AuditError, suggestion
 from auditor.files import present, read_text
 from auditor.sources import tau_grade
 from auditor.sources.call_text import Malformed
+from auditor.sources.edits import edited
+from auditor.sources.lines import lines_of
 from auditor.sources.outcome import read_outcome
 from auditor.sources.policy import split_policy
 from auditor.sources.sheet import MissingColumn, Row, heading, read_rows
@@ -160,4 +162,13 @@ def _criteria(row: Row, tools: Mapping[str, Tool]) -> Criteria:
     return Criteria(actions, statements=statements, basis=frozenset(part.value for part in basis))
 
 
-FORMAT = Format(name="table", recognises=recognises, read=read, grade=grade, grading=_GRADING, has_columns=True)
+FORMAT = Format(
+    name="table",
+    recognises=recognises,
+    read=read,
+    grade=grade,
+    grading=_GRADING,
+    lines=lines_of,
+    edit=edited,
+    has_columns=True,
+)

@@ -6,15 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Benchmark, Difference, Format, Place, Source, Task
+from auditor.benchmark import Benchmark, Difference, Format, Place, Rejection, Source, Task
 from auditor.benchmark.values import Steps, normal
 from auditor.errors import AuditError
 from auditor.files import present, read_json, read_text, read_toml
 from auditor.sources.documents import json_text, syntax_of
+from auditor.sources.edits import edited
+from auditor.sources.lines import lines_of
 from auditor.sources.policy import split_policy
 from auditor.sources.tau_copy import differences
 from auditor.sources.tau_grade import grade
+from auditor.sources.tau_places import locate
 from auditor.sources.tau_policy import read_policy
+from auditor.sources.tau_schema import objections
 from auditor.sources.tau_task import read_task
 from auditor.sources.tools import read_tools
 
@@ -37,6 +41,16 @@ def recognises(source: Source) -> bool:
     text = json_text(source.file)
     # With no object in it, a JSON file has no columns either.
     return bool(_OWN_KEY.search(text)) or ("{" not in text and syntax_of(source.file) == "json")
+
+
+def rejection(task: Task) -> Rejection | None:
+    # A task without an entry was built in code, unless it is one that could not be read.
+    causes = objections(task.raw) if task.raw is not None or task.malformed else {}
+    if not causes:
+        return None
+    if task.file and task.file.match(_TASK_FILES):
+        return Rejection("τ skips this task's file", causes)
+    return Rejection("τ cannot load the file, so none of its tasks runs", causes)
 
 
 def _has_tasks(path: Path) -> bool:
@@ -138,4 +152,14 @@ def _splits(tasks_file: Path) -> dict[str, list[str]]:
     return splits
 
 
-FORMAT = Format(name="tau", recognises=recognises, read=read, grade=grade, grading=_GRADING)
+FORMAT = Format(
+    name="tau",
+    recognises=recognises,
+    read=read,
+    grade=grade,
+    grading=_GRADING,
+    lines=lines_of,
+    edit=edited,
+    locate=locate,
+    rejection=rejection,
+)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
@@ -10,8 +10,7 @@ from auditor.benchmark import Action, Criteria, InitialState, Place, Scenario, T
 from auditor.benchmark.values import Steps, normal
 from auditor.errors import dotted, explain, suggestion
 from auditor.sources.tau_calls import unwrap
-
-Side = Literal["assistant", "user"]
+from auditor.sources.tau_schema import RewardPart, Side
 
 
 class _Part(BaseModel):
@@ -58,7 +57,7 @@ class _Criteria(_Part):
     env_assertions: list[_Call] | None = None
     communicate_info: list[str] | None = None
     nl_assertions: list[str] | None = None
-    reward_basis: list[Literal["DB", "COMMUNICATE", "ACTION", "NL_ASSERTION", "ENV_ASSERTION"]] | None = None
+    reward_basis: list[RewardPart] | None = None
 
 
 class _Data(_Part):
@@ -145,6 +144,7 @@ def _criteria(criteria: _Criteria) -> Criteria:
         must_say=tuple(criteria.communicate_info or ()),
         statements=tuple(criteria.nl_assertions or ()),
         basis=Criteria.basis if criteria.reward_basis is None else frozenset(criteria.reward_basis),
+        has_target=criteria.actions is not None or criteria.env_assertions is not None,
     )
 
 
