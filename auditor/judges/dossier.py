@@ -19,6 +19,7 @@ from auditor.sources import format_named
 
 _LONGEST_CHANGE = 200
 _RELATED = 3
+_TOOLS_UNKNOWN = "The tools' code was not seen. This list may lack a tool, or name one that a task calls by mistake."
 _ABOUT_THE_FILE = ("duplicate-task", "malformed-task")
 _DOCUMENTS_FOLLOW = (
     "The rest of the policy is a knowledge base that the agent searches. The documents that bear on a task come "
@@ -79,11 +80,12 @@ def _documents(case: Case) -> dict[int, PolicyItem]:
 def shared_part(instructions: str, context: Context) -> str:
     tasks = context.benchmark.tasks
     grading = format_named(tasks[0].format if tasks else Task.format).grading
+    caveat = [] if context.benchmark.tools else [_TOOLS_UNKNOWN]
     return "\n\n".join(
         [
             instructions,
             f"# How this benchmark grades\n\n{grading}\n\n{HOW_TO_READ}",
-            block("tools", "\n".join(tool_lines(context))),
+            block("tools", "\n".join([*caveat, *tool_lines(context)])),
             block("policy", numbered_policy(context)),
         ]
     )

@@ -3,7 +3,7 @@ from checks.library import ADA, cited
 from support import found
 
 
-@pytest.mark.parametrize(("text", "example"), [("2", "L702"), ("702", "L702"), ("an", "loan")])
+@pytest.mark.parametrize(("text", "example"), [("2", "L702"), ("702", "L702"), ("oa", "loan")])
 def test_a_short_string_as_the_only_test(library, text, example):
     report = library.audit(ADA + "Ask about loan L702.", communicate_info=[text])
     [finding] = found(report, "weak-substring")

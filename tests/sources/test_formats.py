@@ -13,6 +13,7 @@ from auditor.benchmark.values import dig
 from auditor.checks.case import Context
 from auditor.judges.dossier import tool_lines
 from auditor.judges.outcome import outcome_block
+from auditor.report.sarif import as_sarif
 from auditor.sources import format_named
 from auditor.sources.tau_task import read_task
 
@@ -144,3 +145,12 @@ def test_the_judge_is_shown_no_assertion_or_unknown_name_as_a_tool(tmp_path):
     assert tool_lines(Context(load(tmp_path), None)) == ["cancel_order(order_id, reason)", "invented()"]
     write_benchmark(tmp_path, None, tools_json=[{"name": "cancel_order", "parameters": {}}])
     assert [line.split("(")[0] for line in tool_lines(Context(load(tmp_path), None))] == ["cancel_order"]
+
+
+def test_sarif_points_at_the_cited_part(tmp_path):
+    file = write_benchmark(tmp_path, [task("Cancel A1.", CANCEL, communicate_info=["done", "1,628"])]) / "tasks.json"
+    benchmark = load(tmp_path)
+    (run,) = json.loads(as_sarif(audit(tmp_path), Context(benchmark, None).cases))["runs"]
+    (result,) = (result for result in run["results"] if result["ruleId"] == "weak-substring")
+    line = result["locations"][0]["physicalLocation"]["region"]["startLine"]
+    assert file.read_text().splitlines()[line - 1].strip() == '"1,628"'
