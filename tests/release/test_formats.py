@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import os
 import re
 from pathlib import Path
@@ -57,7 +58,9 @@ def test_sarif_lines_in_a_list_of_tasks(cli, tasks, version, tmp_path, monkeypat
     assert len(found) > 4
     for name, (uri, text) in found.items():
         assert uri == "my%20tasks/tasks.json"
-        assert json.JSONDecoder().raw_decode(text.lstrip())[0]["id"] == name
+        lines = Path(unquote(uri)).read_text(encoding="utf-8").splitlines()
+        above = "\n".join(lines[: len(lines) - len(text.splitlines()) + 2])
+        assert re.findall(r'(?m)^    "id": "(.*)"', above)[-1] == name
 
 
 def test_sarif_lines_with_one_file_for_each_task(cli, tasks, version, tmp_path, monkeypatch):
@@ -67,7 +70,7 @@ def test_sarif_lines_with_one_file_for_each_task(cli, tasks, version, tmp_path, 
     for number, name in enumerate(["cancel-early", "new-phone"]):
         Path(f"tasks/task_{number}.json").write_text("\n" + json.dumps(tasks[name], indent=2))
     uri, text = places(cli, ".")["new-phone"]
-    assert uri == "tasks/task_1.json" and text.startswith('{\n  "id": "new-phone"')
+    assert uri == "tasks/task_1.json" and text.split()[:3] == ["{", '"action_id":', '"new-phone_1",']
 
 
 def test_sarif_lines_in_a_table(cli, version, monkeypatch):
