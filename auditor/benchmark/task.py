@@ -157,6 +157,28 @@ class Tool:
     """As its code marks it. None if nothing says."""
     hidden: bool = False
     """True for a tool that is not offered, and is reached only through another."""
+    from_code: bool = False
+    """True if the schema was read from annotations, which nothing enforces."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """How a function of the benchmark's code can be called. The defaults allow any arguments."""
+
+    is_tool: bool = False
+    takes: tuple[str, ...] | None = None
+    required: tuple[str, ...] = ()
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """One side's functions, as far as reading their code can tell."""
+
+    functions: Mapping[str, Signature] = field(default_factory=dict)
+    tools: Mapping[str, Tool] = field(default_factory=dict)
+    complete: bool = False
+    """Whether it is sure that there are no others."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +189,10 @@ class Code:
     """A `tools.py`, or the folder of a domain's package in a τ checkout."""
     python: str | None = None
     """An interpreter that can probably run them."""
+    toolkits: Mapping[str, Toolkit] = field(default_factory=dict, compare=False, repr=False)
+    """By requestor."""
+    unreadable: str | None = None
+    """Why the code could not be read."""
 
 
 @dataclass(frozen=True)
@@ -191,3 +217,8 @@ class Benchmark:
     copy_differences: tuple[Difference, ...] = ()
     user_tools: Mapping[str, Tool] = field(default_factory=dict, kw_only=True)
     code: Code | None = field(default=None, kw_only=True)
+
+    def tool(self, action: Action) -> Tool | None:
+        """The tool that a call names. A list of schemas does not say whose they are, so `tools` serves both sides."""
+        own = self.user_tools.get(action.name) if action.requestor == "user" else None
+        return own or self.tools.get(action.name)

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from auditor.benchmark import Citation, Finding, Tool, Weight
+from auditor.benchmark import Action, Citation, Finding, Tool, Weight
 from auditor.benchmark.values import count
-from auditor.checks.case import Case, Check, cite_call
+from auditor.checks.case import Case, Check, Context, cite_call
+from auditor.checks.code_signature import Mismatch, costs_reward, has_fixed_signature, mismatches
 from auditor.errors import dotted, suggestion
 from auditor.evidence.model import Call
 from auditor.evidence.text import clip, name_words, stem
@@ -16,24 +17,69 @@ _ENOUGH_TO_RULE_OUT = 10
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    tools, actions = case.context.benchmark.tools, len(case.task.criteria.actions)
+    for number, action in enumerate(case.task.initial.calls, 1):
+        cited = Citation(source="task", at=f"set-up call {number}", text=clip(str(action), 400))
+        for mismatch in mismatches(case, action, is_tool=False):
+            yield _raises(action, mismatch, cited, True, "The task cannot start.", "set-up ")
     for call in case.evidence.calls:
-        name = call.action.name
-        if wrapped := wrapped_tool(call.action):  # one that is still wrapped could not be unwrapped
-            problem = f"gives {wrapped} arguments that are no JSON object"
-            yield _finding(case, call, Weight.ERROR if case.is_graded(call) else Weight.MINOR, problem, "this call")
-            continue
-        if name in tools:
-            for problem in _against_schema(call, tools[name]):
-                graded = case.is_graded(call) and (call.writes or call.action.compare_args is None)
-                yield _finding(case, call, Weight.ERROR if graded else Weight.MINOR, problem, "its schema")
-            continue
-        if tools and call.action.requestor == "assistant" and call.position < actions:
-            problem = f"is not among the benchmark's tools.{suggestion(name, tools)}".removesuffix(".")
-            yield _finding(case, call, Weight.WEAK, problem, "the list of tools")
-        for weight, problem in _against_other_calls(case, call):
-            weight = weight if case.is_graded(call) else min(weight, Weight.MINOR)
-            yield _finding(case, call, weight, problem, "other tasks")
+        yield from _inspect_call(case, call)
+
+
+def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
+    benchmark, action = case.context.benchmark, call.action
+    tool, is_action = benchmark.tool(action), call.position < len(case.task.criteria.actions)
+    if wrapped := wrapped_tool(action):  # one that is still wrapped could not be unwrapped
+        problem = f"gives {wrapped} arguments that are no JSON object"
+        yield _finding(case, call, Weight.ERROR if case.is_graded(call) else Weight.MINOR, problem, "this call")
+        return
+    has_schema = tool is not None and not tool.from_code
+    if tool and has_schema and (problems := list(_against_schema(call, tool))):
+        graded = case.is_graded(call) and (call.writes or action.compare_args is None)
+        yield from (_finding(case, call, Weight.ERROR if graded else Weight.MINOR, p, "its schema") for p in problems)
+        return
+    found = list(mismatches(case, action, is_action))
+    for mismatch in found:
+        if is_action:
+            yield _raises(action, mismatch, cite_call(call), costs_reward(case, call, mismatch))
+        else:  # the grader runs an assertion whether or not it counts
+            yield _raises(action, mismatch, cite_call(call), True, "The grader crashes on this assertion.")
+    if found or has_schema:
+        return
+    listed = [name for name, one in benchmark.tools.items() if not one.from_code]
+    if listed and not tool and action.requestor == "assistant" and is_action:
+        problem = f"is not among the benchmark's tools.{suggestion(action.name, listed)}".removesuffix(".")
+        yield _finding(case, call, Weight.WEAK, problem, "the list of tools")
+    for weight, problem in _against_other_calls(case, call, may_be_misspelt=not (listed or tool)):
+        yield _finding(case, call, weight if case.is_graded(call) else min(weight, Weight.MINOR), problem, "other tasks")
+
+
+def inspect_code(context: Context) -> Iterator[tuple[None, Finding]]:
+    code = context.benchmark.code
+    if code and code.unreadable:
+        finding = CHECK.finding(
+            Weight.MINOR,
+            "none",
+            f"The benchmark's code cannot be read, so no call was checked against it: {code.unreadable}.",
+            advice="Mend the file, or run the audit on a Python as new as the one that it was written for.",
+            subject="unreadable code",
+            evidence=[Citation(source="tools", at=code.path.name, text=code.unreadable)],
+        )
+        yield None, finding
+
+
+def _raises(
+    action: Action, mismatch: Mismatch, cited: Citation, matters: bool, result: str = "", prefix: str = ""
+) -> Finding:
+    """Its subject starts as that of `replay-fails` on the same call, so that the two can be merged."""
+    problem = mismatch.problem
+    return CHECK.finding(
+        Weight.ERROR if matters else Weight.MINOR,
+        "fails-correct" if matters else "none",
+        f"{action.name} {problem}{'' if problem.endswith('?') else '.'} {result}".strip(),
+        advice="Make the call match the benchmark's code, or add to the code what the call needs.",
+        subject=f"{prefix}{action.key} {problem.partition(',')[0]}",
+        evidence=[cited, mismatch.evidence],
+    )
 
 
 def _against_schema(call: Call, tool: Tool) -> Iterator[str]:
@@ -55,10 +101,10 @@ def _against_schema(call: Call, tool: Tool) -> Iterator[str]:
         yield from (f"passes {name}, which the tool does not take" for name in arguments if name not in known)
 
 
-def _against_other_calls(case: Case, call: Call) -> Iterator[tuple[float, str]]:
+def _against_other_calls(case: Case, call: Call, may_be_misspelt: bool) -> Iterator[tuple[float, str]]:
     usage, action = case.context.usage, call.action
     others = usage.tasks_calling[action.name] - 1
-    if not others and not case.context.benchmark.tools:
+    if not others and may_be_misspelt:
         for name in sorted(name for name in usage.common_tools if _is_misspelling(action.name, name))[:1]:
             yield Weight.WEAK, f"is called by no other task. Did you mean {name}?"
     if others < _ENOUGH:
@@ -74,10 +120,12 @@ def _against_other_calls(case: Case, call: Call) -> Iterator[tuple[float, str]]:
         for name, kinds in usage.tasks_passing[action.name].items()
     }
     crowd = f"all {count(others, 'other task')} that call it"
+    # Where the code has accepted the arguments' names, only their types are in doubt.
+    names_fit = has_fixed_signature(case, action)
     missing = [
         name
         for name, kinds in elsewhere.items()
-        if action.arguments.get(name) is None and not kinds.get("null") and sum(kinds.values()) >= others
+        if (name in action.arguments or not names_fit) and action.arguments.get(name) is None and not kinds.get("null") and sum(kinds.values()) >= others
     ]
     weight = Weight.FIRM if others >= _ENOUGH_TO_RULE_OUT else Weight.WEAK
     for name in sorted(missing):
@@ -85,7 +133,7 @@ def _against_other_calls(case: Case, call: Call) -> Iterator[tuple[float, str]]:
         yield 0 if elsewhere[name].keys() == {"boolean"} else weight, f"lacks {name}, which {crowd} pass"
     for name, value in action.arguments.items():
         usual = sorted(kind for kind, tasks in elsewhere[name].items() if tasks and kind != "null")
-        if not any(elsewhere[name].values()) and (missing or others >= _ENOUGH_TO_RULE_OUT):
+        if not names_fit and not any(elsewhere[name].values()) and (missing or others >= _ENOUGH_TO_RULE_OUT):
             yield Weight.WEAK, f"passes {name}, which none of {crowd.removeprefix('all ')} passes"
         elif len(usual) == 1 and json_type(value) not in (usual[0], "null") and elsewhere[name][usual[0]] >= _ENOUGH:
             yield weight, f"passes {name} as {_a(json_type(value))}, where every other task passes {_a(usual[0])}"
@@ -106,7 +154,7 @@ def _is_misspelling(name: str, common: str) -> bool:
 
 
 def _finding(case: Case, call: Call, weight: float, problem: str, standard: str) -> Finding:
-    name, tool = call.action.name, case.context.benchmark.tools.get(call.action.name)
+    name, tool = call.action.name, case.context.benchmark.tool(call.action)
     takes = tool.schema.get("properties", {}) if tool else case.context.usage.tasks_passing[name]
     signature = Citation(source="tools", at=name, text=f"arguments, by {standard}: {', '.join(sorted(takes))}")
     return CHECK.finding(
@@ -119,4 +167,4 @@ def _finding(case: Case, call: Call, weight: float, problem: str, standard: str)
     )
 
 
-CHECK = Check("argument-shape", "Arguments that disagree with the schema, or with every other call", on_task=inspect)
+CHECK = Check("argument-shape", "Arguments that disagree with the schema, or with every other call", on_task=inspect, on_set=inspect_code)

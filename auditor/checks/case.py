@@ -24,7 +24,9 @@ class Context:
         self.rules = rules
         self.toolbox: Any = None
         """The benchmark's own tools, while they are open."""
-        self._writes = {name: tool.writes for name, tool in rules.pack.tools.items()} if rules else {}
+        # The tools' own marks outrank the pack.
+        marked = {t.name for t in (*benchmark.tools.values(), *benchmark.user_tools.values()) if t.writes is not None}
+        self._writes = {n: tool.writes for n, tool in rules.pack.tools.items() if n not in marked} if rules else {}
         self.gather = Gatherer(benchmark, self._writes, index)
         self.usage = self.gather.usage
 

@@ -51,7 +51,8 @@ def json_type(value: Any) -> str:
 class Usage:
     def __init__(self, benchmark: Benchmark, index: Index, declared: Mapping[str, bool]) -> None:
         self._declared = declared
-        self._tools = benchmark.tools
+        self._tool = benchmark.tool
+        self._tools = {**benchmark.user_tools, **benchmark.tools}
         self.tasks_calling: Counter[str] = Counter()
         self.tasks_passing: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         """By tool and argument, the number of tasks that pass each type."""
@@ -72,10 +73,13 @@ class Usage:
         }
 
     def writes(self, action: Action) -> bool:
-        """By the rule pack, else by the tool's name."""
-        if action.name in self._declared:
-            return self._declared[action.name]
-        return _verb(action.name) not in _NO_WRITES
+        stated = self._stated(action)
+        return _verb(action.name) not in _NO_WRITES if stated is None else stated
+
+    def _stated(self, action: Action) -> bool | None:
+        """Whether replay, the tool's mark or the rule pack says that it writes."""
+        tool = self._tool(action)
+        return self._declared.get(action.name, tool.writes if tool else None)
 
     def is_logged(self, action: Action) -> bool:
         """Whether the database notes that the call was made, as τ's does for a tool that must first be discovered."""
@@ -84,7 +88,7 @@ class Usage:
     def may_write(self, action: Action) -> bool:
         if self.writes(action) or self.is_logged(action):
             return True
-        return action.name not in self._declared and _verb(action.name) in _UNSURE
+        return self._stated(action) is None and _verb(action.name) in _UNSURE
 
     def creates(self, action: Action) -> bool:
         """Whether a write makes something new, so that a second, equal call makes another."""

@@ -124,6 +124,12 @@ def _policy_lines(policy: Policy) -> list[str]:
     return "\n".join([policy.text, *(document.text for document in policy.documents.values())]).splitlines()
 
 
+def _tools(benchmark: Benchmark, with_code: bool) -> dict[str, dict[str, object]]:
+    tools = {**benchmark.tools, **{f"user: {name}": tool for name, tool in benchmark.user_tools.items() if with_code}}
+    fields = ("name", "description", "schema", *(("writes", "hidden") if with_code else ()))
+    return {name: {f: getattr(t, f) for f in fields} for name, t in tools.items() if with_code or not t.from_code}
+
+
 def _shared_changes(old: Version, new: Version) -> dict[str, list[str]]:
     if not (old.cases and new.cases):
         was, now = ([item.text for item in version.report.policy.items] for version in (old, new))
@@ -131,7 +137,9 @@ def _shared_changes(old: Version, new: Version) -> dict[str, list[str]]:
     else:
         before: Benchmark = old.cases[0].context.benchmark
         after: Benchmark = new.cases[0].context.benchmark
-        old_tools, new_tools = ({name: vars(tool) for name, tool in b.tools.items()} for b in (before, after))
+        # Code that only one version came with is no change to the tools.
+        with_code = all(b.code and not b.code.unreadable for b in (before, after))
+        old_tools, new_tools = (_tools(b, with_code) for b in (before, after))
         changes = {
             "policy": line_changes(_policy_lines(before.policy), _policy_lines(after.policy)),
             "database": list(value_changes(before.database, after.database)),

@@ -75,6 +75,14 @@ class Module:
         return None
 
     @cached_property
+    def patched(self) -> set[str]:
+        """The names that are given attributes by `setattr`, or by an assignment outside any class or function."""
+        targets = (target for node in self.tree.body for target in assigned(node))
+        names = {last_name(target.value) for target in targets if isinstance(target, ast.Attribute)}
+        calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call) and last_name(node) == "setattr")
+        return names | {last_name(call.args[0]) for call in calls if call.args}
+
+    @cached_property
     def _names(self) -> dict[str, ast.AST | tuple[Path, str]]:
         """Each top-level name's definition, or where it is imported from and under what name."""
         names: dict[str, ast.AST | tuple[Path, str]] = {}

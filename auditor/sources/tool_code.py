@@ -9,9 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from auditor.benchmark import Benchmark, Code
+from auditor.benchmark import Benchmark, Code, Tool, Toolkit
 from auditor.files import present
-from auditor.sources.python_source import Unreadable, parse
+from auditor.sources.python_source import Module, Unreadable, parse
+from auditor.sources.tool_package import read_package
+from auditor.sources.tool_signatures import read_functions
 
 _DATA = ("data", "tau2", "domains")
 _PACKAGES = Path("src", "tau2", "domains")
@@ -19,7 +21,37 @@ _INTERPRETERS = [Path(venv, python) for venv in (".venv", "venv") for python in 
 
 
 def with_code(benchmark: Benchmark) -> Benchmark:
-    return replace(benchmark, code=find_code(benchmark.folder)) if benchmark.folder else benchmark
+    """The benchmark with its code, and the tools that can be read from it. Schemas that it already has win."""
+    code = find_code(benchmark.folder) if benchmark.folder else None
+    if code is None:
+        return benchmark
+    try:
+        toolkits = read_package(code.path) if code.path.is_dir() else _read_file(code.path, benchmark)
+    except (Unreadable, RecursionError) as error:
+        return replace(benchmark, code=replace(code, unreadable=str(error)))
+    agent, user = toolkits["assistant"].tools, toolkits["user"].tools
+    given = {name: _marked(tool, agent.get(name) or user.get(name)) for name, tool in benchmark.tools.items()}
+    # A given list is the list of what is offered, which a hidden tool is not.
+    tools = {name: tool for name, tool in agent.items() if tool.hidden or not given} | given
+    user_tools = {name: tool if name in agent else given.get(name, tool) for name, tool in user.items()}
+    return replace(benchmark, code=replace(code, toolkits=toolkits), tools=tools, user_tools=user_tools)
+
+
+def _marked(given: Tool, read: Tool | None) -> Tool:
+    return given if read is None or read.writes is None else replace(given, writes=read.writes, hidden=read.hidden)
+
+
+def _read_file(file: Path, benchmark: Benchmark) -> dict[str, Toolkit]:
+    """A `tools.py` serves both sides, and only the tasks show what each function is for."""
+    toolkit = read_functions(Module(file, file.parent))
+    called = {(call.name, call.requestor) for task in benchmark.tasks for call in task.criteria.actions}
+    helpers = {call.name for task in benchmark.tasks for call in (*task.criteria.assertions, *task.initial.calls)}
+    used = helpers | {name for name, _ in called}
+    # A file of this name that has none of the functions may be there for another reason.
+    toolkit = replace(toolkit, complete=toolkit.complete and not used.isdisjoint(toolkit.tools))
+    agent = {name: tool for name, tool in toolkit.tools.items() if (name, "assistant") in called or name not in used}
+    user = {name: tool for name, tool in toolkit.tools.items() if (name, "user") in called}
+    return {"assistant": replace(toolkit, tools=agent), "user": replace(toolkit, tools=user)}
 
 
 def find_code(folder: Path) -> Code | None:

@@ -44,4 +44,7 @@ def read_tool(entry: Any, place: str) -> Tool:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
         raise AuditError(f"{place}, {dotted(error.path)}: {error.message}.") from error
-    return Tool(entry["name"], str(entry.get("description") or ""), schema)
+    hints = entry.get("annotations")
+    read_only = hints.get("readOnlyHint") if isinstance(hints, dict) else None
+    writes = not read_only if isinstance(read_only, bool) else None
+    return Tool(entry["name"], str(entry.get("description") or ""), schema, writes)
