@@ -14,8 +14,10 @@ from auditor.benchmark.task import (
     InitialState,
     Part,
     Scenario,
+    Signature,
     Task,
     Tool,
+    Toolkit,
     Turn,
 )
 
@@ -41,9 +43,11 @@ __all__ = [
     "Rejection",
     "Scenario",
     "Severity",
+    "Signature",
     "Source",
     "Task",
     "Tool",
+    "Toolkit",
     "Turn",
     "Weight",
 ]

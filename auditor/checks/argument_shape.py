@@ -50,7 +50,9 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
         problem = f"is not among the benchmark's tools.{suggestion(action.name, listed)}".removesuffix(".")
         yield _finding(case, call, Weight.WEAK, problem, "the list of tools")
     for weight, problem in _against_other_calls(case, call, may_be_misspelt=not (listed or tool)):
-        yield _finding(case, call, weight if case.is_graded(call) else min(weight, Weight.MINOR), problem, "other tasks")
+        yield _finding(
+            case, call, weight if case.is_graded(call) else min(weight, Weight.MINOR), problem, "other tasks"
+        )
 
 
 def inspect_code(context: Context) -> Iterator[tuple[None, Finding]]:
@@ -125,7 +127,10 @@ def _against_other_calls(case: Case, call: Call, may_be_misspelt: bool) -> Itera
     missing = [
         name
         for name, kinds in elsewhere.items()
-        if (name in action.arguments or not names_fit) and action.arguments.get(name) is None and not kinds.get("null") and sum(kinds.values()) >= others
+        if (name in action.arguments or not names_fit)
+        and action.arguments.get(name) is None
+        and not kinds.get("null")
+        and sum(kinds.values()) >= others
     ]
     weight = Weight.FIRM if others >= _ENOUGH_TO_RULE_OUT else Weight.WEAK
     for name in sorted(missing):
@@ -167,4 +172,9 @@ def _finding(case: Case, call: Call, weight: float, problem: str, standard: str)
     )
 
 
-CHECK = Check("argument-shape", "Arguments that disagree with the schema, or with every other call", on_task=inspect, on_set=inspect_code)
+CHECK = Check(
+    "argument-shape",
+    "Arguments that disagree with the schema, or with every other call",
+    on_task=inspect,
+    on_set=inspect_code,
+)

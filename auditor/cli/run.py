@@ -27,6 +27,7 @@ def run(
 
     with asking(models, format) as asked:
         result = how.examine(source, asked, task or (), split)
+    result.report.replay_hint = how.replay_hint(source, result.cases[0].context.benchmark, task or (), split)
     deliver_report(result, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:

@@ -32,6 +32,7 @@ def settle_refuted(findings: Sequence[Finding]) -> list[Finding]:
 def merge_findings(findings: Sequence[Finding]) -> list[Finding]:
     """Each defect once, gravest first. A check's finding keeps its place; whoever agrees is named on it."""
     kept: list[Finding] = []
+    findings = [finding for finding in findings if not _was_replayed(finding, findings)]
     for finding in sorted(findings, key=lambda f: (f.refuted, _by_model(f), f.witness != "checks", f.rank)):
         place = next((n for n, earlier in enumerate(kept) if _repeats(finding, earlier)), None)
         if place is None:
@@ -56,6 +57,16 @@ def _joined(first: Finding, repeat: Finding) -> Finding:
 
 def _by_model(finding: Finding) -> bool:
     return finding.check.startswith("model-")
+
+
+def _was_replayed(finding: Finding, findings: Sequence[Finding]) -> bool:
+    """Whether replay saw the call fail that this finding expects to fail. What was seen says more."""
+    return finding.check == "argument-shape" and any(
+        seen.check == "replay-fails"
+        and finding.subject.startswith(f"{seen.subject} ")
+        and seen.weight >= finding.weight
+        for seen in findings
+    )
 
 
 def _repeats(finding: Finding, earlier: Finding) -> bool:

@@ -100,6 +100,12 @@ class Gate(BaseModel):
     """Tasks that have changed since they were dismissed."""
 
 
+class ReplayHint(BaseModel):
+    command: str
+    python: str | None
+    """None if no interpreter was found. The command then has `PYTHON` in its place."""
+
+
 class Report(_WithSections):
     format_version: int = 1
     source: str
@@ -111,6 +117,8 @@ class Report(_WithSections):
     incomplete: list[str] = []
     """Work that was asked for and not finished."""
     prompt_versions: dict[str, str] = {}
+    replay_hint: ReplayHint | None = None
+    """How to run the benchmark's own code, if it has some and that was not done."""
     gate: Gate | None = None
     panel: Panel | None = None
     runs: RunsReport | None = None

@@ -169,6 +169,10 @@ def _foot(report: Report, width: int) -> Iterator[Text]:
         unexercised = "" if report.metrics.get("coverage") is None else f"{len(policy.unexercised):,} in no task, "
         gaps = f"{unexercised}{len(policy.without_rule):,} without a rule"
         yield one_line(f"{count(len(policy.items), 'policy item')}: {gaps}. --all lists everything.", width=width)
+    if hint := report.replay_hint:
+        yield styled("To run its own tools: ", (hint.command.replace("\n", " "), "bold"))
+        if hint.python is None:
+            yield one_line("  For PYTHON, give the interpreter where the benchmark is installed.", width=width)
     riskiest = report.by_risk()[0]
     if riskiest.findings:
         arguments = [report.source, riskiest.id]
