@@ -59,7 +59,7 @@ class Module:
     def open(self, path: Path) -> "Module | None":
         """The module or package at a path without its suffix."""
         file = next(filter(present, [path.parent / f"{path.name}.py", path / "__init__.py"]), None)
-        return file and (self._opened.get(file) or Module(file, self.root, self._opened))
+        return (self._opened.get(file) or Module(file, self.root, self._opened)) if file else None
 
     def find(self, node: ast.AST | None) -> Definition | None:
         """What a plain name stands for, if the code in `root` defines it."""
