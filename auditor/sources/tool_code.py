@@ -47,8 +47,8 @@ def _read_file(file: Path, benchmark: Benchmark) -> dict[str, Toolkit]:
     called = {(call.name, call.requestor) for task in benchmark.tasks for call in task.criteria.actions}
     helpers = {call.name for task in benchmark.tasks for call in (*task.criteria.assertions, *task.initial.calls)}
     used = helpers | {name for name, _ in called}
-    # A file of this name that has none of the functions may be there for another reason.
-    toolkit = replace(toolkit, complete=toolkit.complete and not used.isdisjoint(toolkit.tools))
+    if used.isdisjoint(toolkit.tools):  # the file may be there for another reason
+        toolkit = Toolkit()
     agent = {name: tool for name, tool in toolkit.tools.items() if (name, "assistant") in called or name not in used}
     user = {name: tool for name, tool in toolkit.tools.items() if (name, "user") in called}
     return {"assistant": replace(toolkit, tools=agent), "user": replace(toolkit, tools=user)}

@@ -66,10 +66,11 @@ def read_class(toolkit: Definition) -> Toolkit:
                 continue
             signature = _signature(node, ancestor.module)
             # An override of a tool is a tool, with or without the mark.
-            functions[node.name] = replace(signature, is_tool=True) if node.name in tools else signature
+            overrides_tool = functions.get(node.name, signature).is_tool
+            functions[node.name] = replace(signature, is_tool=True) if overrides_tool else signature
             if _mark(node) or node.name in tools:
                 tools[node.name] = _tool(node, ancestor.module)
-        functions |= dict.fromkeys(_attributes(ancestor.node), Signature())
+        functions = dict.fromkeys(_attributes(ancestor.node), Signature()) | functions
     return Toolkit(functions, tools, complete)
 
 

@@ -194,6 +194,11 @@ def test_code_that_may_have_more_tools_causes_no_finding(tmp_path, change):
     assert shapes(checkout(tmp_path, call("shred"), reward_basis=["ACTION"], **change)) == []
 
 
+def test_an_unrelated_tools_py_is_not_held_against_the_calls(tmp_path):
+    write_benchmark(tmp_path, [task("Renew.", call("renew"))], tools_py="def plot(results): ...")
+    assert shapes(tmp_path) == [] and not load(tmp_path).tools
+
+
 def test_code_that_does_not_parse_is_reported_and_the_audit_goes_on(tmp_path):
     report = audit(checkout(tmp_path, call("shred"), tools="class Desk(:"))
     assert "tools.py, line 1" in found(report, "argument-shape")[0].message
