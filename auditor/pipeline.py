@@ -14,6 +14,7 @@ from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
 from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
+from auditor.report.replay_hint import replay_hint
 from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
@@ -116,7 +117,9 @@ def examine(
     with _on_tools(cases, replay, replay_timeout) as cases:
         for witness in WITNESSES:
             testimonies.append(witness.hear(cases, standing(gathered(testimonies)), options))
-    return Examination(build_report(cases, testimonies, coverage_k), list(cases))
+    report = build_report(cases, testimonies, coverage_k)
+    report.replay_hint = None if replay else replay_hint(cases[0].context.benchmark)
+    return Examination(report, list(cases))
 
 
 def _on_tools(

@@ -1,6 +1,5 @@
 """The options that say how to audit, which `run`, `show` and `check` share."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,6 @@ from auditor.runs.options import RunOptions
 if TYPE_CHECKING:
     from auditor.benchmark import Benchmark
     from auditor.pipeline import Examination
-    from auditor.report.model import ReplayHint
 
 
 @dataclass(frozen=True)
@@ -48,21 +46,12 @@ class AuditFlags:
         columns = dict(pair.split("=", 1) for pair in self.column or ())
         return load(source, columns=columns, policy=self.policy, tools=self.tools)
 
-    def replay_hint(
-        self, source: str, benchmark: "Benchmark", tasks: Sequence[str], split: str | None
-    ) -> "ReplayHint | None":
-        """The command that audits the same tasks on their own code."""
-        from auditor.report.model import ReplayHint
-
-        code = benchmark.code
-        if self.replay or not code or not any(toolkit.tools for toolkit in code.toolkits.values()):
-            return None
-        given = [("column", pair) for pair in self.column or ()] + [("task", task) for task in tasks]
-        given += [("split", split or ""), *((name, getattr(self, name)) for name in ("policy", "tools", "rules"))]
-        options = [word for name, value in given if value for word in (f"--{name}", str(value))]
-        path = f"./{source}" if source.startswith("-") else source
-        command = shlex.join(["audit", "run", path, *options, "--replay", code.python or "PYTHON"])
-        return ReplayHint(command=command, python=code.python)
+    def reading_options(self) -> list[str]:
+        """The words that another command needs in order to read the same benchmark."""
+        given = [("--column", pair) for pair in self.column or ()]
+        files = {"--policy": self.policy, "--tools": self.tools, "--rules": self.rules}
+        given += [(option, str(file)) for option, file in files.items() if file]
+        return [word for pair in given for word in pair]
 
     def examine(self, source: str, asked: Models, tasks: Sequence[str] = (), split: str | None = None) -> "Examination":
         from auditor.pipeline import examine, open_context, select_cases

@@ -22,12 +22,14 @@ def run(
 ) -> None:
     """Audit a benchmark and report its broken tasks."""
     from auditor.report.console import console
+    from auditor.report.replay_hint import replay_hint
     from auditor.report.runs_view import print_runs
     from auditor.report.terminal import print_details, print_summary
 
     with asking(models, format) as asked:
         result = how.examine(source, asked, task or (), split)
-    result.report.replay_hint = how.replay_hint(source, result.cases[0].context.benchmark, task or (), split)
+    if result.report.replay_hint:
+        result.report.replay_hint = replay_hint(result.cases[0].context.benchmark, how.reading_options())
     deliver_report(result, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:

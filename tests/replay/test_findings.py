@@ -125,7 +125,7 @@ def test_a_missing_tool_is_another_version(tmp_path):
     mismatches = {f.subject: f.tasks for f in report.findings if f.check == "version-mismatch"}
     assert mismatches == {"refund_order": ("t",), "get_price": ("lookup",)}
     assert report.task("t").not_assessed["replay"] == "tools.py lacks refund_order"
-    assert not found(report.task("t"), "replay-fails") and not report.task("t").flagged
+    assert not found(report.task("t"), "replay-fails") and found(report.task("t"), "argument-shape")
     assert report.task("lookup").changes == [CANCELLED]
 
 
