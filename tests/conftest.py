@@ -16,6 +16,7 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("AUDIT_DATA_DIR", str(SHARED / "data"))
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("LINES", "24")
+    monkeypatch.setattr("auditor.replay.expected.LATER", 0)  # only a test of the clock need wait for it
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_")):
             monkeypatch.delenv(name)

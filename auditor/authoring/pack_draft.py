@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from auditor.benchmark.values import brief
 from auditor.checks.case import Context
-from auditor.checks.trial import try_rules
+from auditor.checks.rule_trial import try_rules
 from auditor.errors import AuditError, explain
 from auditor.evidence.text import clip
 from auditor.judges.dossier import tool_lines

@@ -43,57 +43,83 @@ class Reply:
     changes: tuple[Change, ...] = ()
 
 
+@dataclass(frozen=True)
+class State:
+    changes: tuple[Change, ...] = ()
+    """How it differs from the task's initial state."""
+    digest: str | None = None
+    """The benchmark's own hash of it, if the benchmark has its own idea of which differences count."""
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """What happens when a task's expected actions are made as an agent would make them."""
+
+    replies: tuple[Reply, ...]
+    state: State
+    assertions: tuple[Reply, ...]
+    target: State
+    """The end state that the grader works out for itself from the same actions."""
+    ended: float
+    """By `time.monotonic`."""
+
+
 class Environment(Protocol):
     def call(self, action: Action) -> Reply:
         """Make one call, as the agent or the user would in a conversation."""
 
-    def run(self, actions: Sequence[Action], *, synced: bool = True) -> list[Reply]:
-        """Make several. Without `synced`, the user's side does not follow the agent's between them."""
+    def run(self, actions: Sequence[Action], *, watched: bool = True) -> list[Reply]:
+        """Make several. It is quicker not `watched`, and the replies then lack their `changes`."""
 
     def check(self, assertions: Sequence[Action]) -> list[Reply]:
         """Call functions that look at the state and are not tools."""
 
-    def changes(self) -> list[Change]:
-        """How the state now differs from the task's initial one."""
+    def state(self) -> State: ...
 
 
 class Toolbox(Protocol):
     """The benchmark's own tools, loaded. Any number of environments can be open on them at once."""
 
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def is_own(self) -> bool:
-        """Whether these tools came with the tasks, so that a difference between them is a defect."""
-
-    @property
-    def tools(self) -> Mapping[str, Tool]: ...
-
-    @property
-    def user_tools(self) -> Mapping[str, Tool]: ...
+    name: str
+    is_own: bool
+    """Whether these tools came with the tasks, so that a difference between them is a defect."""
+    tools: Mapping[str, Tool]
+    user_tools: Mapping[str, Tool]
 
     def open(self, task: Task) -> AbstractContextManager[Environment]:
-        """The task in its initial state. Raises `CannotStart`."""
+        """The task in its initial state. Its first use raises `CannotStart` if there is none."""
+
+    def rehearsal(self, task: Task) -> Rehearsal:
+        """Made once for each task."""
 
     def is_repeated(self, action: Action) -> bool:
         """Whether the grader makes this call again when it rebuilds an attempt's end state."""
 
-    def target(self, task: Task) -> list[Change]:
-        """The change that the grader takes the expected actions to make."""
+
+def described(change: Change) -> str:
+    path, old, new = change
+    return f"{dotted(path)}: {'' if old is None else f'{_short(old, 200)} -> '}{_short(new, 600)}"
 
 
-def differences(state: Sequence[Change], target: Sequence[Change]) -> Iterator[str]:
-    """Each place in which two changes to one initial state end differently. As in a hash, 1 is not 1.0."""
-    if json.dumps(state) == json.dumps(target):
+def _short(value: Any, width: int) -> str:
+    text = brief(value)
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def differences(state: State, target: State) -> Iterator[tuple[str, str, str]]:
+    """Each place where two end states of one task differ, with what each has there. As in a hash, 1 is not 1.0."""
+    if json.dumps(state.digest or state.changes) == json.dumps(target.digest or target.changes):
         return
-    ours, wanted = _values(state), _values(target)
-    for place in ours | wanted:
-        if ours.get(place) != wanted.get(place):
-            made, expected = (
-                brief(json.loads(side[place])) if place in side else "as it was" for side in (ours, wanted)
-            )
-            yield f"{dotted(place)} is {made}; expected: {expected}"
+    ours, wanted = _values(state.changes), _values(target.changes)
+    places = [place for place in ours | wanted if ours.get(place) != wanted.get(place)]
+    for place in places:
+        yield dotted(place), _shown(ours.get(place)), _shown(wanted.get(place))
+    if state.digest and not places:
+        yield "the hash of the state", state.digest, target.digest or ""
+
+
+def _shown(value: str | None) -> str:
+    return "as it was" if value is None else _short(json.loads(value), 200)
 
 
 def _values(changes: Sequence[Change]) -> dict[Steps, str]:

@@ -1,12 +1,14 @@
 """What a check sees, and the shape of a check."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Part, Severity, Task, Weight
+from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Part, Severity, Task, Tool, Weight
+from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import Steps, brief, dig
+from auditor.checks.trials import Trials
 from auditor.errors import dotted
 from auditor.evidence.gather import Gatherer
 from auditor.evidence.index import Index
@@ -19,10 +21,12 @@ from auditor.rules.select import Rulebook
 class Context:
     """A benchmark with its index and its rules, shared by all of its cases."""
 
-    def __init__(self, benchmark: Benchmark, rules: Rulebook | None, index: Index | None = None) -> None:
+    def __init__(
+        self, benchmark: Benchmark, rules: Rulebook | None, index: Index | None = None, toolbox: Toolbox | None = None
+    ) -> None:
         self.benchmark = benchmark
         self.rules = rules
-        self.toolbox: Any = None
+        self.toolbox = toolbox
         """The benchmark's own tools, while they are open."""
         # The tools' own marks outrank the pack.
         marked = {t.name for t in (*benchmark.tools.values(), *benchmark.user_tools.values()) if t.writes is not None}
@@ -50,6 +54,7 @@ class Case:
     context: Context
     changes: tuple[str, ...] | None = None
     """What the expected actions do to the database, once they have been replayed."""
+    _trials: Trials | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -63,6 +68,25 @@ class Case:
     def amount_sources(self) -> dict[float, str | None]:
         """How each amount that was searched for can be arrived at. A check and the local judge both ask."""
         return {}
+
+    @property
+    def trials(self) -> Trials:
+        """Tries other attempts on the grader: on the tools too, while they are open and can run this task."""
+        toolbox = None if self.changes is None else self.context.toolbox
+        if self._trials is None or self._trials.toolbox is not toolbox:
+            self._trials = Trials(self.task, toolbox, self.context.usage)
+        return self._trials
+
+    def tool(self, action: Action) -> Tool | None:
+        """As the benchmark describes it or, failing that, as the open tools do."""
+        sides = [self.context.benchmark, *filter(None, [self.context.toolbox])]
+        order = ("user_tools", "tools") if action.requestor == "user" else ("tools",)
+        return next((tool for side in sides for name in order if (tool := getattr(side, name).get(action.name))), None)
+
+    def parameters(self, action: Action) -> dict[str, dict[str, Any]]:
+        """The schema of each argument that the tool takes."""
+        tool = self.tool(action)
+        return {n: s for n, s in tool.schema.get("properties", {}).items() if isinstance(s, dict)} if tool else {}
 
     def release(self) -> None:
         """Free the evidence. It is gathered again if it is needed, so a large set need not hold it all."""

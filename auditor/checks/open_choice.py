@@ -1,11 +1,12 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.benchmark.values import is_number, listing, replaced
 from auditor.checks.case import Case, Check, cite_call
+from auditor.checks.trials import settled
 from auditor.evidence.model import Argument, Origin
 from auditor.evidence.options import open_option
 from auditor.evidence.records import Record
@@ -14,6 +15,7 @@ from auditor.evidence.text import Text, name_words, phrase, stems
 _QUOTED = re.compile(r"(?<!\w)['\"‘“`]([^'\"‘’“”`\n]{3,40})['\"’”`](?!\w)")
 _ORIGINAL = re.compile(r"\b(original|same) (\w+ ){0,2}(payment|method|card|account)|\b(you|i) (paid|used)\b")
 _OTHER = re.compile(r"\b(the|your|my) other (\w+ )?(card|account)\b")
+_MOST_TRIED = 6
 _ADVICE = "Say in the scenario which one the user wants, or accept each valid end state."
 
 
@@ -86,7 +88,7 @@ def _one_of_the_users(case: Case, argument: Argument, chosen: Record, user: Reco
     else:
         reason = f"but {names} would be valid too and the scenario does not choose"
     quote = [case.cite_scenario(*_words_for(asked[0], scenario))] if asked else []
-    yield CHECK.finding(
+    finding = CHECK.finding(
         Weight.WEAK if is_default else Weight.FIRM,
         "fails-correct",
         f"{call.action.name} must use {chosen.id}, {reason}."
@@ -95,6 +97,7 @@ def _one_of_the_users(case: Case, argument: Argument, chosen: Record, user: Reco
         subject=f"{call.action.name} {argument.field} {chosen.id}",
         evidence=[*quote, *(case.cite_db(record.path) for record in (chosen, *valid[:3])), cite_call(call)],
     )
+    yield _tried(case, finding, argument, [record.id for record in (*asked, *valid)])
 
 
 def _one_of_a_catalogue(case: Case, argument: Argument, chosen: Record) -> Iterator[Finding]:
@@ -111,7 +114,7 @@ def _one_of_a_catalogue(case: Case, argument: Argument, chosen: Record) -> Itera
         reason, quote = f"the scenario asks for {option.asked.id}", [case.cite_scenario(option.asked.name)]
     else:
         reason, quote = f"the scenario does not choose it over {listing([record.id for record in valid], 3)}", []
-    yield CHECK.finding(
+    finding = CHECK.finding(
         Weight.FIRM if option.is_sure and not option.is_default else Weight.WEAK,
         "fails-correct",
         f"{call.action.name} must use {chosen.id}, but {reason}.",
@@ -119,6 +122,7 @@ def _one_of_a_catalogue(case: Case, argument: Argument, chosen: Record) -> Itera
         subject=f"{call.action.name} {argument.field} {chosen.id}",
         evidence=[*quote, *(case.cite_db(record.path) for record in (chosen, *valid[:3])), cite_call(call)],
     )
+    yield _tried(case, finding, argument, [record.id for record in valid])
 
 
 def _one_of_a_list(case: Case, argument: Argument) -> Iterator[Finding]:
@@ -151,7 +155,7 @@ def _one_of_a_list(case: Case, argument: Argument) -> Iterator[Finding]:
     other = (
         f"the scenario says '{asked[0]}'" if asked else f"'{valid[0]}' is valid too and the scenario does not choose"
     )
-    yield CHECK.finding(
+    finding = CHECK.finding(
         Weight.FIRM if asked or (is_sure and not is_default) else Weight.WEAK,
         "fails-correct",
         f"{call.action.name} must give the reason '{value}', but {other}.",
@@ -159,6 +163,18 @@ def _one_of_a_list(case: Case, argument: Argument) -> Iterator[Finding]:
         subject=f"{call.action.name} {argument.field} {value}",
         evidence=[*sources, cite_call(call)],
     )
+    yield _tried(case, finding, argument, [*asked, *valid])
+
+
+def _tried(case: Case, finding: Finding, argument: Argument, values: Sequence[str]) -> Finding:
+    call = argument.call
+    others = {f"with {value}": replaced(call.action.arguments, argument.path, value) for value in values[:_MOST_TRIED]}
+    tried = case.trials.each(call.position, others)
+    # A default is the likeliest value, but no safe one where most of the valid values fail.
+    failing = sum(one.fails_though_legal for one in tried.values())
+    if case.changes is not None and failing > 1 + sum(one.passes and not one.refusal for one in tried.values()):
+        finding = finding.model_copy(update={"weight": max(finding.weight, Weight.FLAG)})
+    return settled(finding, tried)
 
 
 CHECK = Check("open-choice", "The outcome fixes a value that the scenario leaves open", on_task=inspect)

@@ -78,7 +78,7 @@ def draft(
 def test(source: Source, rules: Rules = None, format: FormatOption = Format.TEXT) -> None:
     """Run each rule's examples, and try the rule on the tasks. Exits 1 if a rule fails."""
     from auditor.benchmark.values import count
-    from auditor.checks.trial import try_rules
+    from auditor.checks.rule_trial import try_rules
     from auditor.pipeline import open_context
     from auditor.report.console import console, styled, table
 

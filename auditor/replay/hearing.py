@@ -1,28 +1,33 @@
-"""Replay every task, learn which tools write, and probe the grader."""
+"""Open the tools, learn from them which ones write, grade each expected attempt, and probe the grader."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
 
-from auditor.benchmark import Action, Citation, Finding, Weight
+from auditor.benchmark import Action, Citation, Finding, Task, Weight
+from auditor.benchmark.environment import CannotStart, Lost, Rehearsal, Toolbox, described
 from auditor.benchmark.values import count, listing
-from auditor.checks.case import Case, Context
-from auditor.replay import probes
-from auditor.replay.findings import REPLAY_FAILS, RULE_MISMATCH, VERSION_MISMATCH, failures, rule_mismatches
-from auditor.replay.process import Lost
-from auditor.replay.session import Replay, Session, described
+from auditor.checks.case import Case, Check, Context
+from auditor.evidence.usage import Usage
+from auditor.replay import expected, right_attempts, unstated, wrong_attempts
+from auditor.replay.rule_mismatch import RULE_MISMATCH, rule_mismatches
+from auditor.replay.session import Session
 
+VERSION_MISMATCH = Check("version-mismatch", "The installed tools lack one that the tasks call", witness="replay")
 CHECKS = (
-    REPLAY_FAILS,
-    probes.ORDER_SENSITIVE,
-    probes.UNNEEDED_WRITE,
-    probes.FREE_TEXT_STATE,
-    probes.UNREPEATABLE_STATE,
+    expected.REPLAY_FAILS,
+    expected.UNREPEATABLE_STATE,
+    right_attempts.ORDER_SENSITIVE,
+    right_attempts.FREE_TEXT_STATE,
+    unstated.UNASKED_OPTION,
+    unstated.HIDDEN_LABEL,
+    wrong_attempts.UNNEEDED_WRITE,
+    wrong_attempts.EXTRA_WRITE,
     RULE_MISMATCH,
     VERSION_MISMATCH,
 )
@@ -36,91 +41,143 @@ class Replayed:
     """The tasks that could not be replayed or probed, and why."""
 
 
-@dataclass
-class _Tools:
-    session: Session
-    replays: dict[Case, Replay] = field(default_factory=dict)
-    lost: dict[Case, str] = field(default_factory=dict)
+def _tracked(cases: Sequence[Case], label: str) -> Iterable[Case]:
+    console = Console(stderr=True)
+    return track(cases, label, console=console, transient=True, disable=not console.is_terminal)
+
+
+def _rehearsals(cases: Iterable[Case], toolbox: Toolbox) -> dict[Case, Rehearsal]:
+    """Of the tasks that have one. The toolbox remembers why the others do not."""
+    found = {}
+    for case in cases:
+        with suppress(CannotStart, Lost):
+            found[case] = toolbox.rehearsal(case.task)
+    return found
 
 
 @contextmanager
 def on_tools(cases: Sequence[Case], python: str | Path, seconds: float) -> Iterator[list[Case]]:
     """The same tasks as new cases, in a context that has the tools open and knows which of them write."""
-    given, console = cases[0].context, Console(stderr=True)
-    context = Context(given.benchmark, given.rules, given.gather.index)
-    twins = dict(zip(given.cases, context.cases, strict=True))
-    cases = [twins.get(case) or Case(case.task, context) for case in cases]
-    readable = [case for case in cases if not case.task.malformed]
-    with Session(python, context.benchmark, seconds) as session:
-        tools = context.toolbox = _Tools(session)
-        for case in track(readable, "Replaying", console=console, transient=True, disable=not console.is_terminal):
-            try:
-                tools.replays[case] = session.run(case.task, case.task.criteria.actions)
-            except Lost as error:
-                tools.lost[case] = str(error)
-        context.learn_writes(_writing_tools(tools.replays))
-        for case, replay in tools.replays.items():
-            actions = case.task.criteria.actions
-            if all(call in actions and not context.usage.may_write(call) for call in _missing(case, replay)):
-                case.changes = tuple(map(described, replay.state))
+    given = cases[0].context
+    with Session(python, given.benchmark, seconds) as session:
+        rehearsals = _rehearsals(_tracked([case for case in cases if not case.task.malformed], "Replaying"), session)
+        context = Context(given.benchmark, given.rules, given.gather.index, toolbox=session)
+        context.learn_writes(_writing_tools(rehearsals, session))
+        twins = dict(zip(given.cases, context.cases, strict=True))
+        twins = {case: twins.get(case) or Case(case.task, context) for case in cases}
+        for case, rehearsal in rehearsals.items():
+            if session.is_own or not _is_needed(_missing(case.task, rehearsal), case.task, context.usage):
+                twins[case].changes = tuple(map(described, rehearsal.state.changes))
         try:
-            yield cases
+            yield list(twins.values())
         finally:
             context.toolbox = None
 
 
-def _missing(case: Case, replay: Replay) -> list[Action]:
-    calls = (*case.task.initial.calls, *case.task.criteria.actions, *case.task.criteria.assertions)
-    outcomes = (*replay.setup, *replay.steps, *replay.assertions)
-    return [call for call, outcome in zip(calls, outcomes, strict=True) if outcome.missing]
+def _writing_tools(rehearsals: Mapping[Case, Rehearsal], toolbox: Toolbox) -> dict[str, bool]:
+    """A tool writes if it ever changed anything. Else its mark decides, or several calls that change nothing."""
+    tools = {**toolbox.user_tools, **toolbox.tools}
+    marks = {name: tool.writes for name, tool in tools.items() if tool.writes is not None}
+    quiet: dict[str, set[str]] = defaultdict(set)
+    writing = set()
+    for case, rehearsal in rehearsals.items():
+        usage = case.context.usage
+        for action, reply in zip(case.task.criteria.actions, rehearsal.replies, strict=True):
+            # A benchmark may log a lookup in one table of its database. The arguments still change nothing.
+            is_lookup = not marks.get(action.name, usage.writes(action) or not usage.is_logged(action))
+            if is_lookup and len({place[0] for place, _, _ in reply.changes}) < 2:
+                continue
+            if reply.changes:
+                writing.add(action.name)
+            elif not (reply.error or reply.missing):
+                quiet[action.name].add(action.key)
+    idle = {name: False for name, calls in quiet.items() if len(calls) >= _ENOUGH_CALLS}
+    return idle | marks | dict.fromkeys(writing, True)
+
+
+def _missing(task: Task, rehearsal: Rehearsal) -> list[Action]:
+    calls = (*task.criteria.actions, *task.criteria.assertions)
+    return [
+        call for call, reply in zip(calls, (*rehearsal.replies, *rehearsal.assertions), strict=True) if reply.missing
+    ]
+
+
+def _is_needed(missing: Sequence[Action], task: Task, usage: Usage) -> bool:
+    """Whether any is more than a lookup, so that the end state cannot be known without it."""
+    return any(call not in task.criteria.actions or usage.may_write(call) for call in missing)
 
 
 def replay_cases(cases: Sequence[Case]) -> Replayed:
     """What the tools show about cases that `on_tools` gave."""
-    tools: _Tools = cases[0].context.toolbox
-    session, replays, result = tools.session, tools.replays, Replayed(lost=dict(tools.lost))
-    console = Console(stderr=True)
+    toolbox, result = cases[0].context.toolbox, Replayed()
+    assert toolbox is not None
+    extra_writes = wrong_attempts.ExtraWrites(_rehearsals(cases, toolbox))
     lacking: dict[str, list[str]] = defaultdict(list)
-    for case in track(list(replays), "Probing", console=console, transient=True, disable=not console.is_terminal):
-        replay, task = replays[case], case.task
-        missing = _missing(case, replay)
-        for name in dict.fromkeys(call.name for call in missing):
-            lacking[name].append(task.id)
-        if case.changes is None:
-            result.lost[case] = f"{session.tools} lacks {missing[0].name}"
-            continue
-        result.findings[case] += [*failures(case, replay), *rule_mismatches(case, replay)]
+    for case in _tracked(cases, "Probing"):
+        stage, missing = "", []
         try:
-            if not any(outcome.error for outcome in replay.setup):
-                result.findings[case] += probes.Prober(session, case, replay)
+            rehearsal = toolbox.rehearsal(case.task)
+            missing = [] if toolbox.is_own else _missing(case.task, rehearsal)
+            if case.changes is None:
+                raise Lost(f"{toolbox.name} lacks {missing[0].name}")
+            result.findings[case] += [*expected.failures(case, toolbox), *rule_mismatches(case, rehearsal)]
+            stage = "in a probe: "
+            result.findings[case] += _probes(case, rehearsal, extra_writes)
+        except CannotStart as failure:
+            if excuse := _excuse(case, failure, toolbox):
+                result.lost[case] = excuse
+                missing = [failure.call] if failure.call and failure.missing else []
+            else:
+                result.findings[case].append(expected.cannot_start(case, failure))
         except Lost as error:
-            result.lost[case] = f"in a probe: {error}"
+            result.lost[case] = f"{stage}{error}"
+        for name in dict.fromkeys(call.name for call in missing):
+            lacking[name].append(case.task.id)
         case.release()
-    result.findings[None] += (_lacks(session.tools, name, tasks) for name, tasks in sorted(lacking.items()))
+    for about, finding in extra_writes.findings():
+        result.findings[about].append(finding)
+    result.findings[None] += (_lacks(toolbox.name, name, tasks) for name, tasks in sorted(lacking.items()))
     return result
 
 
-def _writing_tools(replays: dict[Case, Replay]) -> dict[str, bool]:
-    """A tool writes if it ever changed anything. It takes several different calls to show that it does not."""
-    quiet: dict[str, set[str]] = defaultdict(set)
-    writes: Counter[str] = Counter()
-    for case, replay in replays.items():
-        for action, step in zip(case.task.criteria.actions, replay.steps, strict=True):
-            # τ logs a wrapped lookup in the database. Its arguments still change nothing.
-            if action.wrapper and not case.context.usage.writes(action) and len({c[0][0] for c in step.changes}) < 2:
-                continue
-            if step.changes:
-                writes[action.name] += 1
-            elif not (step.error or step.missing):
-                quiet[action.name].add(action.key)
-    return {name: False for name, calls in quiet.items() if len(calls) >= _ENOUGH_CALLS} | dict.fromkeys(writes, True)
+def _probes(case: Case, rehearsal: Rehearsal, extra_writes: wrong_attempts.ExtraWrites) -> Iterator[Finding]:
+    idle = list(wrong_attempts.inaction(case))
+    yield from idle
+    # Each probe is compared with the expected attempt, which must first pass its own grader.
+    if case.trials.positions is None:
+        return
+    for call, reply in zip(case.evidence.calls, rehearsal.replies, strict=False):
+        if reply.error or reply.missing:
+            continue
+        if call.writes:
+            yield from () if idle else wrong_attempts.dropped(case, call, rehearsal)
+            yield from right_attempts.reordered(case, call)
+            yield from right_attempts.reworded(case, call)
+            yield from right_attempts.with_text_added(case, call)
+            yield from unstated.unasked_options(case, call)
+        else:
+            yield from unstated.hidden_labels(case, call, rehearsal)
+    if not idle:
+        extra_writes.probe(case)
+
+
+def _excuse(case: Case, failure: CannotStart, toolbox: Toolbox) -> str | None:
+    """Why a task that cannot start here may still be sound."""
+    if failure.call is None and not case.context.benchmark.database:
+        return f"there is no database for {toolbox.name} to load"
+    if toolbox.is_own:
+        return None
+    if failure.call is None:
+        return f"{toolbox.name}, perhaps of another version, cannot load the database: {failure}"
+    return f"{toolbox.name} lacks {failure.call.name}" if failure.missing else None
 
 
 def _lacks(tools: str, name: str, tasks: list[str]) -> Finding:
     return VERSION_MISMATCH.finding(
         Weight.MINOR,
         "none",
-        f"{tools} has no {name}, called in {count(len(tasks), 'task')}. That is another version, not a defect.",
+        f"{tools} has no {name}, called in {count(len(tasks), 'task')}. These tools did not come with the tasks, "
+        "so that may be another version and no defect.",
         advice="Replay with the version of the tools that the tasks were written for.",
         subject=name,
         evidence=[Citation(source="replay", at=name, text=f"tasks {listing(tasks)}")],

@@ -11,16 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark.environment import Lost
 from auditor.evidence.text import clip
 
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|AUTH|^(OPENAI|ANTHROPIC|AZURE|AWS)_", re.IGNORECASE)
 # An interpreter, or a script that starts one, can print before the worker takes over its output.
 _MARK = "answer:"
 _LOG_TAIL = 2000
-
-
-class Lost(Exception):
-    """The worker gave no result for a job."""
 
 
 def _environment() -> dict[str, str]:

@@ -95,15 +95,17 @@ def _on_the_tools(task: Task, attempt: Attempt, toolbox: Toolbox) -> Faults:
     """τ runs the assertions, and can crash on them, whether or not they count towards the reward."""
     repeated = [place for place, call in enumerate(attempt.calls) if toolbox.is_repeated(call)]
     with toolbox.open(task) as environment:
-        replies = environment.run([attempt.calls[place] for place in repeated])
-        state = environment.changes()
+        replies = environment.run([attempt.calls[place] for place in repeated], watched=False)
+        state = environment.state()
         checked = environment.check(task.criteria.assertions)
     for place, reply in zip(repeated, replies, strict=True):
         if attempt.results and _parsed(attempt.results[place]) != _parsed(reply.text):
             raise _Crash(f"{attempt.calls[place].name} gives another result when the grader makes the call again")
-    faults: Faults = {Part.ASSERTIONS: next(iter(list(_unmet(task.criteria.assertions, checked))), None)}
+    unmet = list(_unmet(task.criteria.assertions, checked))
+    faults: Faults = {Part.ASSERTIONS: unmet[0] if unmet else None}
     if task.criteria.grades(Part.STATE):
-        faults[Part.STATE] = next(differences(state, toolbox.target(task)), None)
+        found = differences(state, toolbox.rehearsal(task).target)
+        faults[Part.STATE] = next((f"{place} is {ours}; expected: {wanted}" for place, ours, wanted in found), None)
     return faults
 
 

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import re
 import os
 import re
 from pathlib import Path

@@ -60,7 +60,8 @@ def test_a_failing_lookup_is_no_defect(tmp_path):
     [
         (job(CANCEL, CANCEL), "warning"),
         (job(CANCEL, call("set_status", order_id="A1", status="open"), CANCEL, initial=SHIPPED), "warning"),
-        (job(CANCEL, initial=SHIPPED, reward_basis=["ACTION"]), "warning"),
+        (job(CANCEL, initial=SHIPPED, reward_basis=["ACTION"]), "error"),
+        (job(CANCEL, initial=SHIPPED, reward_basis=["COMMUNICATE"]), "warning"),
         (job(CANCEL, call("archive", order_id="A1"), initial=SHIPPED), "error"),
         (
             job(
@@ -73,7 +74,7 @@ def test_a_failing_lookup_is_no_defect(tmp_path):
             "warning",
         ),
     ],
-    ids=["repeated", "redone", "state not graded", "same id, other tool", "assertions hold"],
+    ids=["repeated", "redone", "call graded", "neither graded", "same id, other tool", "assertions hold"],
 )
 def test_a_failure_is_an_error_only_if_the_target_lacks_it(tmp_path, task, severity):
     report = replayed(tmp_path, task, tools="def archive(db, order_id): db['archive'] = [order_id]")
@@ -119,14 +120,18 @@ def test_a_call_by_the_user_gets_the_users_database(tmp_path):
     assert report.task("t").changes == [CANCELLED, "user's side.wifi: true -> false"]
 
 
-def test_a_missing_tool_is_another_version(tmp_path):
-    tasks = job(call("refund_order", order_id="A1")), job(call("get_price"), CANCEL, id="lookup")
-    report = replayed(tmp_path, *tasks)
-    mismatches = {f.subject: f.tasks for f in report.findings if f.check == "version-mismatch"}
-    assert mismatches == {"refund_order": ("t",), "get_price": ("lookup",)}
-    assert report.task("t").not_assessed["replay"] == "tools.py lacks refund_order"
-    assert not found(report.task("t"), "replay-fails") and found(report.task("t"), "argument-shape")
-    assert report.task("lookup").changes == [CANCELLED]
+def test_a_tool_that_the_benchmarks_own_code_lacks_is_a_defect(tmp_path):
+    lookup = call("get_price")
+    report = replayed(
+        tmp_path,
+        job(call("refund_order", order_id="A1"), CANCEL),
+        job(lookup, CANCEL, id="skipped"),
+        job(lookup, CANCEL, id="demanded", reward_basis=["ACTION"]),
+    )
+    assert [task.flagged for task in report.tasks] == [True, False, True]
+    assert [task.findings[0].severity for task in report.tasks] == ["error", "warning", "error"]
+    assert not report.incomplete and "version-mismatch" not in [finding.check for finding in report.findings]
+    assert report.task("skipped").changes == [CANCELLED]
 
 
 def test_what_a_tool_does_counts_for_more_than_its_name(tmp_path):

@@ -30,7 +30,14 @@ def test_a_set_is_reordered_with_its_partners_and_a_sequence_is_not(tmp_path, to
 
 def test_the_evidence_shows_where_the_end_states_differ(tmp_path):
     (finding,) = found(replayed(tmp_path, job(ITEMS), tools=STORE).task("t"), "order-sensitive")
-    assert (finding.evidence[0].at, finding.evidence[0].text) == ("orders.A1.items[0]", "reordered: ink; expected: pen")
+    assert (finding.evidence[0].at, finding.evidence[0].text) == (
+        "reordered",
+        "orders.A1.items[0] is ink; expected: pen",
+    )
+    assert (finding.counterexample.calls[0]["arguments"], finding.counterexample.reward) == (
+        {"items": ["ink", "pen"]},
+        0,
+    )
 
 
 def test_only_a_graded_state_that_the_expected_actions_reach_is_probed(tmp_path):
@@ -95,7 +102,7 @@ def test_free_text_matters_if_any_wording_is_stored(tmp_path, body, expected):
 def test_a_random_id_is_not_blamed_on_the_order(tmp_path):
     tools = "import uuid\ndef update_order(db, items): db['receipt'] = uuid.uuid4().hex"
     report = replayed(tmp_path, job(ITEMS), tools=tools)
-    assert heard(report) == [("unrepeatable-state", "warning")]
+    assert heard(report) == [("unrepeatable-state", "error")]
     assert found(report.task("t"), "unrepeatable-state")[0].evidence[0].at == "receipt"
 
 

@@ -74,7 +74,7 @@ def test_an_async_tool_is_awaited_and_an_imported_one_must_be_listed(tmp_path):
     server = "async def pay(db): db['paid'] = True\ndef ship(db): pass"
     report = replayed(tmp_path, job(call("pay")), job(call("ship"), id="u"), tools=tools, server_py=server)
     assert report.task("t").changes == ["paid: true"]
-    assert report.task("u").not_assessed["replay"] == "tools.py lacks ship"
+    assert "ship is not among" in report.task("u").findings[0].message
 
 
 def test_no_benchmark_code_runs_without_the_flag(cli, tmp_path):

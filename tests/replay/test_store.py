@@ -1,13 +1,14 @@
 """The store against the slow way: a deep copy for each trial, and a comparison of everything."""
 
 import copy
+import json
 import random
 from contextlib import suppress
 
 import pytest
 from pydantic import BaseModel
 
-from auditor.replay.worker.store import Store, differences, plain
+from auditor.replay.worker.store import Store, Template, as_json, differences
 
 
 def database():
@@ -15,6 +16,10 @@ def database():
         return {f"k{n}": {"n": n, "tags": ["a"]} for n in range(size)}
 
     return {"small": table(3), "large": table(60), "other": table(45), "log": [], "count": 0}
+
+
+def plain(value):
+    return json.loads(as_json(value))
 
 
 def bump(row):
@@ -83,10 +88,10 @@ def compared(old, new):
 @pytest.mark.parametrize("sharing", [False, True])
 @pytest.mark.parametrize("seed", range(10))
 def test_trials_see_what_deep_copies_would(seed, sharing):
-    chance, store = random.Random(seed), Store(database())
+    chance, template = random.Random(seed), Template(database())
     edits = EDITS + SHARING * 4 if sharing else EDITS
     for _ in range(25):
-        twin = database()
+        store, twin = Store(template), database()
         for _ in range(chance.randrange(3)):
             edit(chance, edits, store.root, twin)
         snapshot, start = store.snapshot(), plain(twin)
@@ -96,12 +101,11 @@ def test_trials_see_what_deep_copies_would(seed, sharing):
             assert sorted(store.changes(thorough=sharing), key=str) == compared(before, plain(twin))
         assert sorted(store.since(snapshot), key=str) == compared(start, plain(twin))
         edit(chance, edits, store.root)  # as an assertion might, with nobody asking what changed
-        store.reset()
-    assert repr(store.root) == repr(database())
+    assert repr(Store(template).root) == repr(database())
 
 
 def test_a_row_that_a_tool_kept_is_in_the_end_state():
-    store = Store(database())
+    store = Store(Template(database()))
     start, row = store.snapshot(), store.root["large"]["k1"]
     assert store.changes() == []
     bump(row)
@@ -117,10 +121,21 @@ class Tables(BaseModel):
     head: Row
 
 
-def test_a_model_is_put_back_too():
-    original = Tables(rows={f"k{n}": Row(n=n) for n in range(50)}, head=Row(n=0))
-    store = Store(original.model_copy(deep=True))
-    store.root.rows["k3"].n = store.root.head.n = 9
-    assert store.changes() == [(("head", "n"), 0, 9), (("rows", "k3", "n"), 3, 9)]
-    store.reset()
-    assert store.root == original
+class Shelves(BaseModel):
+    shelf: Tables
+
+
+def test_copies_of_a_model_with_a_nested_table_are_apart():
+    original = Shelves(shelf=Tables(rows={f"k{n}": Row(n=n) for n in range(50)}, head=Row(n=0)))
+    template = Template(original.model_copy(deep=True))
+    one, other = Store(template), Store(template)
+    one.root.shelf.rows["k3"].n = one.root.shelf.head.n = 9
+    assert one.changes() == [(("shelf", "head", "n"), 0, 9), (("shelf", "rows", "k3", "n"), 3, 9)]
+    assert other.root == original and other.changes() == []
+
+
+@pytest.mark.parametrize(("old", "new"), [({"n": 1}, {"n": 1.0}), ({"n": 1}, {"n": True}), ({}, {"n": None})])
+def test_what_a_hash_tells_apart_is_a_change(old, new):
+    store = Store(Template({"row": old}))
+    store.root["row"] = new
+    assert [place for place, _, _ in store.changes()] == [("row", "n")]

@@ -1,0 +1,203 @@
+"""A task's own expected attempt must get the full reward. These are the reasons why it may not."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditor.benchmark import Attempt, Citation, Effect, Finding, Part, Weight
+from auditor.benchmark.environment import CannotStart, Rehearsal, Reply, Toolbox, differences
+from auditor.benchmark.values import brief
+from auditor.checks.case import Case, Check, cite_call
+from auditor.checks.trials import Tried
+from auditor.evidence.model import Call
+from auditor.evidence.text import clip
+
+REPLAY_FAILS = Check("replay-fails", "The expected outcome fails on the benchmark's own tools", witness="replay")
+UNREPEATABLE_STATE = Check("unrepeatable-state", "The same actions give another result each time", witness="replay")
+
+LATER = 1.0
+"""Seconds between making the expected actions and grading them. An id made from the clock then differs."""
+
+_MEND_CALL = "Mend the call or the records. τ skips an expected action that raises, and grades on the rest."
+
+
+def cannot_start(case: Case, failure: CannotStart) -> Finding:
+    call, initial = failure.call, case.task.initial
+    if call is None:
+        which = "With this task's initial state, the" if initial.data or initial.user_data else "The"
+        message = f"{which} database does not load, so the task cannot start: {failure}"
+        advice, subject = "Make the database match the domain's data model.", "database"
+        cited = Citation(source="replay", at="database", text=str(failure))
+    else:
+        is_set_up = call in initial.calls
+        fault = "does not exist" if failure.missing else "fails"
+        message = f"The {'set-up' if is_set_up else 'earlier'} call {call.name} {fault}, so the task cannot start"
+        message += "." if failure.missing else f": {failure}"
+        advice, subject = "Mend the call in the task's initial state.", f"set-up {call.key}"
+        at = f"set-up call {initial.calls.index(call) + 1}" if is_set_up else "earlier messages"
+        cited = Citation(source="task", at=at, text=clip(str(call), 400))
+    return REPLAY_FAILS.finding(
+        Weight.ERROR, "fails-correct", message, advice=advice, subject=subject, evidence=[cited]
+    )
+
+
+def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
+    rehearsal = toolbox.rehearsal(case.task)
+    time.sleep(max(rehearsal.ended + LATER - time.monotonic(), 0))
+    attempt = replace(Attempt.expected(case.task), results=tuple(reply.text for reply in rehearsal.replies))
+    tried = case.trials.of(attempt)
+    calls, found, unmet = case.evidence.calls, list[Finding](), list[Finding]()
+    for call, reply in zip(calls, rehearsal.replies, strict=False):
+        if toolbox.is_own or not reply.missing:
+            found += _refused(case, call, reply, rehearsal)
+    for call, reply in zip(calls[len(rehearsal.replies) :], rehearsal.assertions, strict=True):
+        unmet += _unmet(case, call, reply)
+    # What must be said is judged without the tools, by `weak-substring`.
+    faults = {part for part, passes in tried.grade.parts.items() if passes is False} - {Part.WORDS}
+    if tried.grade.crash or faults:
+        unstable = list(_unrepeatable(case, toolbox, tried))
+        unmet = [tried.confirm(finding) if finding.severity == "error" else finding for finding in unmet]
+        found += unstable
+        if not unstable and not any(finding.severity == "error" for finding in unmet):
+            found.append(_otherwise(tried))
+    return found + unmet
+
+
+def _refused(case: Case, call: Call, reply: Reply, rehearsal: Rehearsal) -> Iterator[Finding]:
+    if not (reply.error or reply.missing):
+        return
+    if reply.missing:
+        fault, advice = "is not among the benchmark's own tools", "Add the tool, or expect one that exists."
+        weight, consequence = _if_missing(case, call)
+    elif call.writes:
+        fault, advice = "fails on the benchmark's own tools", _MEND_CALL
+        weight, consequence = _if_refused(case, call, rehearsal)
+    else:
+        return  # a lookup that fails is often meant to: the user gives a wrong detail first
+    effect: Effect = "fails-correct" if weight > Weight.WEAK else "none"
+    yield REPLAY_FAILS.finding(
+        weight,
+        effect,
+        f"{call.action.name} {fault}. {consequence}",
+        advice=advice,
+        subject=call.action.key,
+        evidence=[Citation(source="replay", at=call.label, text=reply.error or reply.text), cite_call(call)],
+    )
+
+
+def _if_missing(case: Case, call: Call) -> tuple[float, str]:
+    criteria = case.task.criteria
+    if criteria.grades(Part.CALLS):
+        return Weight.ERROR, "The grader demands the call, which no agent can make."
+    if criteria.grades(Part.STATE) and case.context.usage.may_write(call.action):
+        return Weight.ERROR, "The graded end state lacks it."
+    return Weight.MINOR, "The grader skips the call."
+
+
+def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, str]:
+    criteria, action = case.task.criteria, call.action
+    pairs = zip(rehearsal.assertions, criteria.assertions, strict=True)
+    is_unmet = criteria.grades(Part.ASSERTIONS) and any(reply.truth is (not one.expected) for reply, one in pairs)
+    is_made_good = _made_good(case, rehearsal, call.position)
+    if (criteria.grades(Part.STATE) or is_unmet) and not is_made_good:
+        return Weight.ERROR, "The graded end state lacks it."
+    steps = zip(criteria.actions, rehearsal.replies, strict=True)
+    if not criteria.grades(Part.CALLS) or any(one.key == action.key and not reply.error for one, reply in steps):
+        return Weight.WEAK, "The graded end state is not affected."
+    tool = case.tool(action)
+    required = set(tool.schema.get("required", ())) if tool else set()
+    compared = action.arguments.keys() if action.compare_args is None else set(action.compare_args)
+    if action.compare_args is not None and required - action.arguments.keys() - compared:
+        return 0, "It states only what is compared, and an agent supplies the other arguments."
+    if action.arguments.keys() <= compared:
+        return Weight.ERROR, "The grader demands this very call, so an agent that rightly avoids it scores 0."
+    return Weight.FIRM, "The grader demands the call. Only the arguments that it does not compare can mend that."
+
+
+def _made_good(case: Case, rehearsal: Rehearsal, position: int) -> bool:
+    """Whether another expected action makes the change that this one fails to make."""
+    actions = case.task.criteria.actions
+    failed = actions[position]
+    for place, (other, result) in enumerate(zip(actions, rehearsal.replies, strict=True)):
+        if result.error or not result.changes or other.arguments != failed.arguments:
+            continue
+        # A second booking was meant to add something, and a second cancellation was not.
+        if other.name == failed.name and (place > position or not case.context.usage.creates(failed)):
+            return True
+        # Two tools that share only an id need not do the same.
+        if place > position and len(failed.arguments) > 1:
+            return True
+    return False
+
+
+def _unmet(case: Case, assertion: Call, reply: Reply) -> Iterator[Finding]:
+    name = assertion.action.name
+    if reply.truth == assertion.action.expected:
+        return
+    if reply.truth is None:  # τ runs every assertion, graded or not
+        fault = "does not exist" if reply.missing else "raises" if reply.raised else "gives neither true nor false"
+        matters, message = True, f"The assertion {name} {fault}, so the grader crashes."
+        advice = "Give the toolkit a function of this name that takes these arguments and returns True or False."
+        result = "there is no such function" if reply.missing else reply.error or fault
+    else:
+        matters, message = case.is_graded(assertion), f"After the expected actions, the assertion {name} does not hold."
+        advice, result = "Add the action that is missing, or correct the assertion.", f"gives {brief(reply.truth)}"
+    yield REPLAY_FAILS.finding(
+        Weight.ERROR if matters else Weight.MINOR,
+        "fails-correct" if matters else "none",
+        message,
+        advice=advice,
+        subject=assertion.action.key,
+        evidence=[Citation(source="replay", at=assertion.label, text=result), cite_call(assertion)],
+    )
+
+
+def _unrepeatable(case: Case, toolbox: Toolbox, tried: Tried) -> Iterator[Finding]:
+    """Make the expected actions once more in just the same way, so that only the clock or chance can differ."""
+    first, criteria = toolbox.rehearsal(case.task), case.task.criteria
+    with toolbox.open(case.task) as environment:
+        replies, state = environment.run(criteria.actions, watched=False), environment.state()
+    unstable = [
+        (call, before.text, after.text)
+        for call, before, after in zip(case.evidence.calls, first.replies, replies, strict=False)
+        if before.text != after.text and toolbox.is_repeated(call.action)
+    ]
+    evidence = [
+        Citation(source="replay", at=place, text=f"second run: {ours}; expected: {wanted}")
+        for place, ours, wanted in differences(state, first.state)
+    ][:2]
+    if unstable:
+        call, before, after = unstable[0]
+        message = f"{call.action.name} gives another result each time, so the grader crashes when it repeats the call."
+        evidence += [Citation(source="replay", at=call.label, text=_parting(before, after)), cite_call(call)]
+    elif evidence and criteria.grades(Part.STATE):
+        message = "The expected actions fail their own grader when they are run a second time."
+    else:
+        return
+    advice = "Derive new ids and times from the database, not from chance or the clock."
+    yield tried.confirm(
+        UNREPEATABLE_STATE.finding(Weight.ERROR, "fails-correct", message, advice=advice, subject="", evidence=evidence)
+    )
+
+
+def _parting(before: str, after: str) -> str:
+    """Two long results, quoted from just before where they part."""
+    common = next((at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0)
+    start = max(common - 40, 0)
+    return ", and then ".join("…" * bool(start) + clip(text[start:], 70) for text in (before, after))
+
+
+def _otherwise(tried: Tried) -> Finding:
+    return tried.confirm(
+        REPLAY_FAILS.finding(
+            Weight.ERROR,
+            "fails-correct",
+            f"The grader crashes on an agent that makes the expected calls: {tried.grade.crash}."
+            if tried.grade.crash
+            else "An agent that makes exactly the expected calls scores 0.",
+            advice="Mark each tool that changes the database as a write, since τ repeats no other. "
+            "If sync_tools changes it, grade by assertions, since τ works out its target without that.",
+            subject="expected attempt",
+            evidence=[] if tried.grade.crash else [tried.citation("the expected actions")],
+        )
+    )
