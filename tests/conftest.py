@@ -31,6 +31,15 @@ def data():
     return SHARED / "data"
 
 
+@pytest.fixture(scope="session")
+def tau():
+    """A Python that has τ v0.2."""
+    if not (python := os.environ.get("AUDIT_TEST_TAU_PYTHON")):
+        reason = "needs AUDIT_TEST_TAU_PYTHON, which .ci/tau prints"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return python
+
+
 @dataclass
 class Result:
     status: int

@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from auditor.benchmark import Action
+from auditor.benchmark import Action, Attempt, Task
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import brief
 from auditor.evidence.text import clip
 from auditor.runs.model import Turn
 from auditor.sources.tau_calls import unwrap
 
+NORMAL_ENDINGS = (None, "user_stop", "agent_stop")
 _LONGEST_MESSAGE = 900
 _LONGEST_RESULT = 1_100
 
@@ -37,18 +38,39 @@ def _results(message: dict[str, Any]) -> list[dict[str, Any]]:
     return list(message.get("tool_messages") or [message]) if message.get("role") == "tool" else []
 
 
-def successful_calls(messages: Sequence[dict[str, Any]]) -> tuple[Action, ...]:
-    done, waiting = list[Action](), list[tuple[Any, Action]]()
+def _exchanges(messages: Sequence[dict[str, Any]]) -> list[tuple[Action, dict[str, Any]]]:
+    """Each call with the message that answers it. One that got no answer was never run."""
+    answered, waiting = list[tuple[Action, dict[str, Any]]](), list[tuple[Any, Action]]()
     for message in messages:
         waiting = _calls(message) or waiting
         for result in _results(message):
             answers = result.get("tool_call_id") or result.get("id")
             place = next((n for n, (call_id, _) in enumerate(waiting) if call_id == answers), 0)
             if waiting:
-                _, action = waiting.pop(place)
-                failed = result.get("error") or str(result.get("content")).startswith("Error")
-                done += [] if failed else [action]
-    return tuple(done)
+                answered.append((waiting.pop(place)[1], result))
+    return answered
+
+
+def successful_calls(messages: Sequence[dict[str, Any]]) -> tuple[Action, ...]:
+    return tuple(
+        action
+        for action, result in _exchanges(messages)
+        if not (result.get("error") or str(result.get("content")).startswith("Error"))
+    )
+
+
+def attempt_of(messages: Sequence[dict[str, Any]], ending: str | None, task: Task) -> Attempt:
+    """A recorded conversation as a grader takes it. `ending` is its `termination_reason`.
+
+    The recorded results are left out, since another version of the tools may word them otherwise.
+    """
+    own = messages[len(task.initial.history) :]  # a record begins with the task's messages, which the grader adds
+    spoken = (message.get("content") for message in own if message.get("role") == "assistant")
+    return Attempt(
+        calls=tuple(action for action, _ in _exchanges(own)),
+        said=tuple(text for text in spoken if isinstance(text, str) and text.strip()),
+        finished=ending in NORMAL_ENDINGS,
+    )
 
 
 def count_turns(messages: Sequence[dict[str, Any]]) -> int:

@@ -11,14 +11,13 @@ from auditor.benchmark import Benchmark
 from auditor.benchmark.values import count, dig, is_number, listing, normal
 from auditor.errors import AuditError
 from auditor.files import read_json, reading
-from auditor.runs.conversation import count_turns, successful_calls, turns_of
+from auditor.runs.conversation import NORMAL_ENDINGS, count_turns, successful_calls, turns_of
 from auditor.runs.model import INFRASTRUCTURE, Run, Trial, Turn
 from auditor.runs.notice import notice
 from auditor.runs.refile import Graded, graded_on, real_tasks
 from auditor.runs.table import SUFFIXES, read_table
 from auditor.sources.tau_task import read_task
 
-_NORMAL_ENDINGS = (None, "user_stop", "agent_stop")
 _OWN_TASKS = "the first τ-bench's"
 
 
@@ -155,7 +154,7 @@ def _trials(file: Path, simulations: Iterable[Any], keep_calls: bool) -> Iterato
                 count_turns(messages) if messages else None,
                 _OWN_TASKS if "traj" in simulation else None,
                 successful_calls(messages) if keep_calls and messages else None,
-                crashed=ending not in _NORMAL_ENDINGS,
+                crashed=ending not in NORMAL_ENDINGS,
                 position=position,
             )
             yield trial, graded_on(simulation, trial.crashed)

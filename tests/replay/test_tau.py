@@ -1,19 +1,8 @@
 """Replay on τ's real tools."""
 
-import os
-
-import pytest
 from support import call, found, read_tasks, task, with_tasks, write_benchmark
 
 from auditor import audit
-
-
-@pytest.fixture
-def tau():
-    if not (python := os.environ.get("AUDIT_TEST_TAU_PYTHON")):
-        reason = "needs AUDIT_TEST_TAU_PYTHON, which .ci/tau prints"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return python
 
 
 def having(report, check):
