@@ -41,9 +41,20 @@ def cannot_start(case: Case, failure: CannotStart) -> Finding:
     )
 
 
+def _wait_after(rehearsal: Rehearsal) -> None:
+    time.sleep(max(rehearsal.ended + LATER - time.monotonic(), 0))
+
+
+def is_repeatable(case: Case, position: int, rehearsal: Rehearsal) -> bool:
+    """Whether an expected action gives the same result later. The grader crashes on one that does not."""
+    _wait_after(rehearsal)
+    again = case.trials.replies(case.task.criteria.actions[: position + 1])[-1]
+    return again.text == rehearsal.replies[position].text
+
+
 def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
     rehearsal = toolbox.rehearsal(case.task)
-    time.sleep(max(rehearsal.ended + LATER - time.monotonic(), 0))
+    _wait_after(rehearsal)
     attempt = replace(Attempt.expected(case.task), results=tuple(reply.text for reply in rehearsal.replies))
     tried = case.trials.of(attempt)
     calls, found, unmet = case.evidence.calls, list[Finding](), list[Finding]()
@@ -141,6 +152,7 @@ def _unmet(case: Case, assertion: Call, reply: Reply) -> Iterator[Finding]:
         result = "there is no such function" if reply.missing else reply.error or fault
     else:
         matters, message = case.is_graded(assertion), f"After the expected actions, the assertion {name} does not hold."
+        message += "" if matters else " It does not count towards the reward."
         advice, result = "Add the action that is missing, or correct the assertion.", f"gives {brief(reply.truth)}"
     yield REPLAY_FAILS.finding(
         Weight.ERROR if matters else Weight.MINOR,

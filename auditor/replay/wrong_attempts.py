@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from auditor.benchmark import Action, Attempt, Citation, Finding, Part, Weight
 from auditor.benchmark.environment import Rehearsal, described
@@ -11,6 +12,7 @@ from auditor.checks import inaction_passes, no_effect
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.model import Call
 from auditor.evidence.text import clip
+from auditor.replay.expected import is_repeatable
 
 UNNEEDED_WRITE = Check("unneeded-write", "The grader passes an agent that leaves out one write", witness="replay")
 EXTRA_WRITE = Check("extra-write", "The grader passes an agent that also makes a write of its own", witness="replay")
@@ -71,11 +73,13 @@ class ExtraWrites:
 
     def __init__(self, rehearsals: Mapping[Case, Rehearsal]) -> None:
         self._by_tool: dict[str, dict[str, Action]] = defaultdict(dict)
+        self._lenders: dict[str, tuple[Case, int, Rehearsal]] = {}
+        self._is_repeatable = cache(lambda key: is_repeatable(*self._lenders[key]))
         for case, rehearsal in rehearsals.items():
-            for action, reply in zip(case.task.criteria.actions, rehearsal.replies, strict=True):
+            for place, (action, reply) in enumerate(zip(case.task.criteria.actions, rehearsal.replies, strict=True)):
                 lent = self._by_tool[action.name] if reply.changes and action.requestor == "assistant" else None
                 if lent is not None and len(lent) < _WRITES_TRIED and case.context.usage.writes(action):
-                    lent[action.key] = action
+                    lent[action.key], self._lenders[action.key] = action, (case, place, rehearsal)
         self._tried = 0
         self._found: dict[Case, Finding] = {}
 
@@ -90,7 +94,7 @@ class ExtraWrites:
             if tried.grade.reward != 1:
                 continue
             reply = case.trials.replies(tried.attempt.calls, watched=True)[-1]
-            if reply.changes and not reply.error:
+            if reply.changes and not reply.error and self._is_repeatable(action.key):
                 finding = EXTRA_WRITE.finding(
                     Weight.MINOR,
                     "passes-wrong",

@@ -72,7 +72,7 @@ class BoathouseTools(ToolKitBase):
     @is_tool(ToolType.READ)
     def get_rebate(self, hire_id: str, ground: Optional[str] = None) -> dict:
         """The percentage that is given back. One ground is capsize."""
-        return {"percent": {"squall": 40, "capsize": 60}.get(ground, 0)}
+        return {"percent": {"squall": 40, "capsize": 100}.get(ground, 0)}
 
     @is_tool(ToolType.READ)
     def view_waiver(self, hire_id: str) -> str:

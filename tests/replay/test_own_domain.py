@@ -33,7 +33,10 @@ def cancelling(id, *actions, **criteria):
 
 
 def rebate(id, ground, amount):
-    lookup, refund = call("get_rebate", hire_id="H101", ground=ground), call("refund_hire", hire_id="H101", amount=amount)
+    lookup, refund = (
+        call("get_rebate", hire_id="H101", ground=ground),
+        call("refund_hire", hire_id="H101", amount=amount),
+    )
     return hire(id, f"{INES}Bad weather spoiled hire H101, and you want money back.", LOOK, lookup, refund)
 
 
@@ -69,9 +72,9 @@ SOUND = [
     on_h101("derived-id", "get a receipt", "issue_receipt"),
     cancelling("random-lookup", call("get_forecast")),
     cancelling("calls", LOOK, basis=CALLS),
-    cancelling("failed-lookup", call("get_hire", hire_id="H101") | {"arguments": {}}),
+    hire("failed-lookup", f"{INES}Cancel hire H110; no, H101.", call("get_hire", hire_id="H110"), CANCEL),
     paying("rich", " from wallet W201", "W201"),
-    rebate("described-label", "capsize", 48.0),
+    rebate("described-label", "capsize", 80.0),
     on_h101("choice-passes", "have it secured", "secure_hire", wallet_id="W102"),
     paying("choice-refused", "", "W201"),
     on_h101("asked-option", "have the boat made ready with a spinnaker", "rig_boat", sail="spinnaker"),
@@ -150,6 +153,13 @@ def test_an_extra_write_in_one_task_is_its_own_slip(report):
     [finding] = found(report.task("extra"), "extra-write")
     assert finding.severity == "warning" and not report.task("extra").flagged
     assert len(finding.counterexample.calls) == 2 and finding.counterexample.reward == 1
+
+
+def test_a_write_that_crashes_the_grader_is_no_extra_write_that_passes(tau, tmp_path, monkeypatch):
+    monkeypatch.setattr("auditor.replay.expected.LATER", 1.0)
+    tasks = [one for one in DEFECTS + SOUND if one["id"] in ("clock", "derived-id", "extra")]
+    [finding] = found(audit(checkout(tmp_path, tau, tasks), replay=tau).task("extra"), "extra-write")
+    assert finding.counterexample.calls[-1]["name"] == "issue_receipt"
 
 
 def test_the_users_side_has_its_own_database(report):
