@@ -33,6 +33,7 @@ def replay() -> None:
         return
     benchmark = load(SOURCE)  # fills the cache
     ours = measure([AUDIT, "run", SOURCE, "--replay", python])
-    print(f"audit run {SOURCE} --replay, {len(benchmark.tasks)} tasks, all probes: {ours} (target 60 s)")
+    print(f"audit run {SOURCE} --replay, {len(benchmark.tasks)} tasks, all probes: {ours}")
     theirs = measure([python, "-c", TAU_REPLAY, benchmark.folder], env={"PYTHON_DOTENV_DISABLED": "1"})
     print(f"τ's own replay, a fresh environment and a hash for each task, no probes: {theirs}")
+    print(f"{theirs.seconds / ours.seconds:.1f} times as fast")

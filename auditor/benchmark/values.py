@@ -61,6 +61,13 @@ def replaced(value: Any, path: Sequence[str | int], new: Any) -> Any:
     return {**table, step: replaced(table.get(step), rest, new)}
 
 
+def without(value: Any, path: Sequence[str | int]) -> Any:
+    """A copy of `value` that lacks the key at `path`."""
+    return replaced(
+        value, path[:-1], {name: child for name, child in dig(value, path[:-1]).items() if name != path[-1]}
+    )
+
+
 def merged(base: Any, update: Any) -> Any:
     """`update` laid over `base`: tables merge, and anything else replaces."""
     if not (isinstance(base, dict) and isinstance(update, dict)):

@@ -79,9 +79,11 @@ class Case:
 
     def tool(self, action: Action) -> Tool | None:
         """As the benchmark describes it or, failing that, as the open tools do."""
-        sides = [self.context.benchmark, *filter(None, [self.context.toolbox])]
-        order = ("user_tools", "tools") if action.requestor == "user" else ("tools",)
-        return next((tool for side in sides for name in order if (tool := getattr(side, name).get(action.name))), None)
+        toolbox = self.context.toolbox
+        tool = self.context.benchmark.tool(action)
+        if tool or toolbox is None:
+            return tool
+        return (action.requestor == "user" and toolbox.user_tools.get(action.name)) or toolbox.tools.get(action.name)
 
     def parameters(self, action: Action) -> dict[str, dict[str, Any]]:
         """The schema of each argument that the tool takes."""

@@ -3,8 +3,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from auditor.benchmark import Citation, Finding, Part, Weight
-from auditor.benchmark.values import brief, dig, field_of, leaves
+from auditor.benchmark.values import brief, dig, field_of, leaves, without
 from auditor.checks.case import Case, Check, cite_call
+from auditor.checks.trials import settled
 from auditor.evidence.amounts import derivation
 from auditor.evidence.fields import detail_of, person_name
 from auditor.evidence.model import Argument, Origin
@@ -38,7 +39,7 @@ def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterato
         weight = Weight.WEAK
     user = case.evidence.user
     known = [path for kind, found in user.details.items() if kind == detail for path, _ in found] if user else []
-    yield CHECK.finding(
+    finding = CHECK.finding(
         weight,
         "fails-correct",
         f"{call.action.name} writes {argument.name} = {brief(argument.value)}, "
@@ -47,6 +48,16 @@ def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterato
         subject=f"{call.action.name} {argument.field} {argument.value}",
         evidence=[*map(case.cite_db, known[:2]), cite_call(call)],
     )
+    yield _tried_without(case, finding, argument)
+
+
+def _tried_without(case: Case, finding: Finding, argument: Argument) -> Finding:
+    """An agent need not know a value that it may leave out. One that the tool insists on, it must."""
+    call, at = argument.call, f"without {argument.field}"
+    if case.changes is None or not isinstance(argument.path[-1], str):
+        return finding
+    tried = case.trials.each(call.position, {at: without(call.action.arguments, argument.path)})
+    return finding if any(one.refusal for one in tried.values()) else settled(finding, tried)
 
 
 def _rules_check(case: Case, argument: Argument) -> bool:

@@ -90,6 +90,10 @@ class Usage:
             return True
         return self._stated(action) is None and _verb(action.name) in _UNSURE
 
+    def looks_up(self, action: Action) -> bool:
+        """Whether the call only fetches something. A hand-off writes nothing either, but it is a conclusion."""
+        return not self.may_write(action) and _verb(action.name) in _LOOKUPS
+
     def creates(self, action: Action) -> bool:
         """Whether a write makes something new, so that a second, equal call makes another."""
         return self.writes(action) and _verb(action.name) in _CREATES

@@ -32,17 +32,19 @@ _matcher = lru_cache(maxsize=2)(Matcher)
 def tool_lines(context: Context) -> list[str]:
     """From the rule pack or the schemas, else from the calls that the tasks make."""
     benchmark, passed = context.benchmark, context.usage.tasks_passing
+    toolbox = context.toolbox
+    offered = benchmark.tools or (toolbox.tools if toolbox and toolbox.is_own else {})
     called = {a.name for task in benchmark.tasks for a in task.criteria.actions if a.requestor == "assistant"}
     tools = {name: f"({', '.join(sorted(passed.get(name, ())))})" for name in called}
     known = {
         name: f"({', '.join(tool.schema.get('properties', ()))}) {squeezed(tool.description)}"
-        for name, tool in benchmark.tools.items()
+        for name, tool in offered.items()
     }
     # A pack for another domain's policy says nothing about these tools.
     if context.rules and 2 * len(tools.keys() & context.rules.pack.tools) >= len(tools):
         known |= {name: f" {tool.description}" for name, tool in context.rules.pack.tools.items() if tool.description}
     # A name that only the tasks use may be their mistake, so it is no tool where the tools are known.
-    listed = {name: text for name, text in (tools | known).items() if name in (benchmark.tools or [name])}
+    listed = {name: text for name, text in (tools | known).items() if name in (offered or [name])}
     return [f"{name}{text}" for name, text in sorted(listed.items())] + _user_tool_lines(context)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.environment import Rehearsal
-from auditor.benchmark.values import Steps, brief, dig, is_number, replaced
+from auditor.benchmark.values import brief, dig, is_number, replaced, without
 from auditor.checks.case import Case, Check, cite_call
 from auditor.checks.trials import with_arguments
 from auditor.evidence.fields import detail_of, is_prose_field
@@ -30,7 +30,7 @@ def unasked_options(case: Case, call: Call) -> Iterator[Finding]:
         # What the tool names is the agent's to work out, if anything tells it the value.
         if described.has(argument.field) and (argument.value is True or _is_told(case, argument, described)):
             continue
-        tried = case.trials.changing({call.position: _without(call.action.arguments, argument.path)})
+        tried = case.trials.changing({call.position: without(call.action.arguments, argument.path)})
         if not tried.fails_though_legal:
             continue
         finding = UNASKED_OPTION.finding(
@@ -72,12 +72,6 @@ def _is_told(case: Case, argument: Argument, described: Text) -> bool:
     return described.has(argument.value) or case.context.gather.policy_for(case.task).has(argument.value)
 
 
-def _without(arguments: dict[str, Any], path: Steps) -> dict[str, Any]:
-    rest = {name: value for name, value in dig(arguments, path[:-1]).items() if name != path[-1]}
-    changed: dict[str, Any] = replaced(arguments, path[:-1], rest)
-    return changed
-
-
 def hidden_labels(case: Case, call: Call, rehearsal: Rehearsal) -> Iterator[Finding]:
     """A lookup that gives a number only for a label which the agent cannot know, where a graded value needs it."""
     tool, actions = case.tool(call.action), case.task.criteria.actions
@@ -97,7 +91,7 @@ def hidden_labels(case: Case, call: Call, rehearsal: Rehearsal) -> Iterator[Find
     for label in labels:
         if seen.has(label.value):
             continue
-        bare = _without(call.action.arguments, label.path)
+        bare = without(call.action.arguments, label.path)
         reply = case.trials.replies([*actions[: call.position], with_arguments(call.action, bare)])[-1]
         labelled = rehearsal.replies[call.position].text
         revealed = Text(labelled).numbers - Text(reply.text).numbers

@@ -117,3 +117,16 @@ def test_state_in_the_module_lasts_for_one_trial(tmp_path):
     report = replayed(tmp_path, *(job(call("get_session"), ITEMS, id=id) for id in "tu"), tools=tools)
     assert heard(report) == heard(report, "u") == []
     assert report.task("u").changes == ["log: [login, 1, ink, pen]"]
+
+
+@pytest.mark.parametrize(
+    ("body", "refuted", "reward"),
+    [("db['gift'] = True", True, 1), ("db['gift'] = email", False, 0), ("db['gift'] = email.lower()", False, None)],
+    ids=["not stored", "stored", "required"],
+)
+def test_a_value_from_nowhere_is_tried_without_it(tmp_path, body, refuted, reward):
+    task = job(call("send_gift", email="lee@example.org"))
+    report = replayed(tmp_path, task, tools=f"def send_gift(db, email=None): {body}")
+    [finding] = found(report.task("t"), "ungrounded-value")
+    assert (finding.refuted, finding.counterexample and finding.counterexample.reward) == (refuted, reward)
+    assert report.task("t").flagged is not refuted
