@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import DEMO, ROOT, audited, found, read_tasks, with_tasks
+from support import DEMO, ROOT, audited, call, found, read_tasks, with_tasks
 
 from auditor import audit
 from auditor.checks.registry import CHECKS
@@ -274,6 +274,7 @@ PLANTED = {
         (EXTRAS, outcome(', "quantity": 2', ""), "warning"),
     ],
     "inaction-passes": [(CANCEL, criteria(actions=[], communicate_info=[]), "warning")],
+    "lookups-pass": [(CANCEL, criteria(actions=[call("get_reservation")], reward_basis=["ACTION"]), "warning")],
     "weak-substring": [
         (CANCEL, criteria(actions=[], communicate_info=["4"]), "warning"),
         (CANCEL, criteria(communicate_info=["a"]), "warning"),
