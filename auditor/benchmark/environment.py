@@ -119,7 +119,7 @@ def differences(state: State, target: State) -> Iterator[tuple[str, str, str]]:
 
 
 def _shown(value: str | None) -> str:
-    return "as it was" if value is None else _short(json.loads(value), 200)
+    return "unchanged" if value is None else _short(json.loads(value), 200)
 
 
 def _values(changes: Sequence[Change]) -> dict[Steps, str]:

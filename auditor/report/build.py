@@ -140,7 +140,9 @@ def _task(
         items=list(headline.items),
         challenged=list(headline.challenged),
         reasoning={name: verdict.reasoning for name, verdict in by_judge.items() if verdict.reasoning},
-        findings=[explained(finding, case.task.criteria) for finding in merge_findings(findings)],
+        findings=[
+            explained(finding, case.task.criteria, case.context.usage.may_write) for finding in merge_findings(findings)
+        ],
         **_joined(testimony.task_sections.get(case, {}) for testimony in testimonies),
     )
 

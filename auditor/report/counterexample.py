@@ -1,8 +1,8 @@
 """A counterexample in a few lines: where it leaves the expected outcome, and what the grader gave it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from auditor.benchmark import Action, Criteria, Finding
+from auditor.benchmark import Action, Criteria, Finding, Part
 from auditor.benchmark.finding import Counterexample
 from auditor.benchmark.values import brief, listing
 from auditor.evidence.text import clip
@@ -13,12 +13,12 @@ _MOST_LINES = 8
 _MOST_SPELLED_OUT = 2
 
 
-def explained(finding: Finding, expected: Criteria) -> Finding:
+def explained(finding: Finding, expected: Criteria, writes: Callable[[Action], bool]) -> Finding:
     """The finding with its counterexample's `difference`, so that a saved report can show it without the task."""
     attempt = finding.counterexample
     if attempt is None:
         return finding
-    lines = [*_call_differences(attempt, expected), *_word_differences(attempt.said, expected.must_say)]
+    lines = [*_call_differences(attempt, expected, writes), *_word_differences(attempt.said, expected.must_say)]
     difference = tuple(clip(line, _LONGEST_LINE) for line in lines or ["is the expected outcome itself"])
     return finding.model_copy(update={"counterexample": attempt.model_copy(update={"difference": difference})})
 
@@ -40,7 +40,7 @@ def trial_sentence(finding: Finding) -> str:
     return f"{lines[0]} {'; '.join(lines[1:])}" if lines else ""
 
 
-def _call_differences(attempt: Counterexample, expected: Criteria) -> Iterator[str]:
+def _call_differences(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> Iterator[str]:
     made = [
         Action(call["name"], call.get("arguments", {}), call.get("requestor", "assistant")) for call in attempt.calls
     ]
@@ -58,6 +58,8 @@ def _call_differences(attempt: Counterexample, expected: Criteria) -> Iterator[s
             yield f"changes action {number}, {call.name}: {', '.join(_changed_arguments(call, unmatched.pop(number)))}"
         else:
             yield f"adds {call}"
+    if not expected.grades(Part.CALLS):  # a lookup that is left out then makes no difference
+        unmatched = {number: call for number, call in unmatched.items() if writes(expected.actions[number - 1])}
     if len(unmatched) > _MOST_SPELLED_OUT:
         yield f"leaves out actions {listing([str(number) for number in unmatched], 20)}"
     else:

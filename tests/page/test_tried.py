@@ -14,7 +14,7 @@ def test_a_counterexample_and_a_refuted_claim_are_shown_as_text(page, tmp_path):
     calls = [{"name": action.name, "arguments": action.arguments} for action in expected.actions]
     calls[-1] = calls[-1] | {"arguments": calls[-1]["arguments"] | {"note": "<img src=x>"}}
     attempt = Counterexample(calls=calls, said=(), reward=0)
-    proved = explained(task.findings[0].model_copy(update={"counterexample": attempt}), expected)
+    proved = explained(task.findings[0].model_copy(update={"counterexample": attempt}), expected, lambda call: True)
     task.findings = [proved, proved.model_copy(update={"severity": "note", "refuted": True})]
     (tmp_path / "page.html").write_text(review_page(result.report, result.cases), encoding="utf-8")
     page.goto((tmp_path / "page.html").as_uri() + f"#task={task.id}")

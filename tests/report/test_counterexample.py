@@ -5,7 +5,7 @@ import pytest
 from support import DEMO
 
 from auditor import Report, audit, gate
-from auditor.benchmark import Action, Criteria, Finding
+from auditor.benchmark import Action, Attempt, Criteria, Finding, Grade
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.finding import Counterexample
 from auditor.report.counterexample import explained, trial_lines
@@ -41,7 +41,7 @@ def tried(*calls, said=("12",), grade=None, **changes):
     ],
 )
 def test_only_what_differs_from_the_expected_outcome_is_shown(finding, lines):
-    assert trial_lines(explained(finding, EXPECTED)) == ["reward 0 for an attempt that", *lines]
+    assert trial_lines(explained(finding, EXPECTED, lambda call: True)) == ["reward 0 for an attempt that", *lines]
 
 
 def test_a_crash_is_not_shown_as_a_reward_of_zero():
@@ -106,3 +106,15 @@ def test_a_refuted_claim_is_a_note_that_nothing_builds_on(testify, cli):
     assert report.task(task).by_judge["local"] == before.task(task).scores
     shown = cli("show", DEMO, task).out
     assert "refuted by the grader" in shown and "Mend it" not in shown
+
+
+def test_a_lookup_that_is_left_out_counts_only_where_calls_are_graded():
+    actions = (Action("get_order"), Action("cancel_order"))
+    attempt = Counterexample.of(Attempt(actions[1:]), Grade())
+    finding = Finding(check="c", severity="note", effect="none", message="", advice="", counterexample=attempt)
+
+    def lines(basis):
+        return trial_lines(explained(finding, Criteria(actions, basis=basis), actions[1].__eq__))[1:]
+
+    assert lines({"DB"}) == ["is the expected outcome itself"]
+    assert lines({"ACTION"}) == ["leaves out action 1, get_order()"]
