@@ -178,7 +178,6 @@ STAY = TOMAS + "Book a room for 3 people from June 24 to June 26. "
 # By check: the task, the damage, and the least that it must draw.
 HANDOFF = {"name": "transfer_to_human_agents", "arguments": {"summary": "The guest disputes the fee."}}
 PLANTED = {
-    "request-mismatch": [(CANCEL, told("You are Tomas Dvorak. You want to change the dates of HV-1001."), "warning")],
     "free-text-graded": [(CANCEL, criteria(actions=[HANDOFF], reward_basis=["ACTION"]), "flag")],
     "unknown-id": [
         (CANCEL, outcome("HV-1001", "HV-9999"), "error"),

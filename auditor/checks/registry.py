@@ -14,7 +14,6 @@ from auditor.checks import (
     not_checked,
     open_choice,
     policy_rule,
-    request_mismatch,
     scenario_contradicts_db,
     stale_copy,
     stale_rule,
@@ -32,7 +31,6 @@ CHECKS: tuple[Check, ...] = (
     foreign_record.CHECK,
     ungrounded_value.CHECK,
     scenario_contradicts_db.CHECK,
-    request_mismatch.CHECK,
     open_choice.CHECK,
     no_effect.CHECK,
     argument_shape.CHECK,
@@ -49,4 +47,9 @@ CHECKS: tuple[Check, ...] = (
     stale_copy.CHECK,
     stale_rule.CHECK,
     not_checked.CHECK,
+)
+
+# Released ids that report nothing any more. Users' baselines, decisions, settings and options may still name them.
+RETIRED: tuple[Check, ...] = (
+    Check("request-mismatch", "Retired: a model judge compares the outcome with what the scenario asks"),
 )

@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CLAUSE_END = re.compile(r"[,;:()—]|\b(?:but|because|since|as|so|and you|pero|porque)\b")
 _NEGATION = re.compile(r"\b(no|not|never|without|nor|sin|nunca)\b|n['’]t\b")
+_ENGLISH = frozenset("you your the and want are is with for my".split())
 STOPWORDS = frozenset(
     _WORD.findall(
         "a about after again all also an and any are as at be because been before being but by can cannot "
@@ -122,6 +123,10 @@ class Text:
                 if Text(sentence).has(value):
                     return sentence
         return self.sentences[0] if self.sentences else ""
+
+    @cached_property
+    def is_english(self) -> bool:
+        return 10 * sum(map(_ENGLISH.__contains__, self.words)) > len(self.words)
 
     @cached_property
     def sentences(self) -> list[str]:

@@ -12,9 +12,7 @@ from auditor.judges.verdict import Verdict
 
 NAME = "local"
 
-FIT_CHECKS = frozenset(
-    {"unknown-id", "foreign-record", "ungrounded-value", "scenario-contradicts-db", "request-mismatch", "no-effect"}
-)
+FIT_CHECKS = frozenset({"unknown-id", "foreign-record", "ungrounded-value", "scenario-contradicts-db", "no-effect"})
 _UNGROUNDED = (Origin.NOWHERE, Origin.FOREIGN)
 _UNTESTED = (Origin.FIXED_LIST, Origin.FORMULA, Origin.FREE_TEXT, Origin.UNKNOWN)
 _UNGOVERNED, _DOUBTFUL = 3.0, 5.0

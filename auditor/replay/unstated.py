@@ -11,7 +11,6 @@ from auditor.checks.case import Case, Check, cite_call
 from auditor.checks.trials import with_arguments
 from auditor.evidence.fields import detail_of, is_prose_field
 from auditor.evidence.model import Argument, Call, Origin
-from auditor.evidence.requests import Reading
 from auditor.evidence.spelling import as_days, as_number
 from auditor.evidence.text import Text, clip, name_words, stems
 
@@ -35,7 +34,7 @@ def unasked_options(case: Case, call: Call) -> Iterator[Finding]:
             continue
         finding = UNASKED_OPTION.finding(
             # A scenario in another language than the tool's values may ask for it in its own words.
-            Weight.FIRM if Reading(case.evidence).is_english else Weight.WEAK,
+            Weight.FIRM if case.evidence.scenario.is_english else Weight.WEAK,
             "fails-correct",
             f"{call.action.name} must pass {argument.name} = {brief(argument.value)}, which the user never asks for. "
             "The tool accepts the call without it, and the grader does not.",

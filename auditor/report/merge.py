@@ -9,7 +9,7 @@ from auditor.benchmark.finding import SEVERITIES
 _COUNTERPARTS = {
     "model-policy-violation": {"policy-rule"},
     "model-open-choice": {"open-choice"},
-    "model-wrong-outcome": {"unknown-id", "foreign-record", "ungrounded-value", "request-mismatch", "policy-rule"},
+    "model-wrong-outcome": {"unknown-id", "foreign-record", "ungrounded-value", "policy-rule"},
 }
 
 

@@ -1,6 +1,7 @@
 """Every witness, in the order in which they speak. Each sees the findings of those before it."""
 
 from auditor.checks.case import Check
+from auditor.checks.registry import RETIRED
 from auditor.witnesses import checks, judges, replay, runs
 from auditor.witnesses.witness import Witness
 
@@ -13,6 +14,6 @@ WITNESSES: list[Witness] = [
 
 
 def every_check() -> list[Check]:
-    """All that an audit can report, starting with the checks that need no option."""
+    """Every id that a user may name: first the checks that need no option, last the retired ones."""
     in_order = sorted(WITNESSES, key=lambda witness: witness is not checks.WITNESS)
-    return [check for witness in in_order for check in witness.checks()]
+    return [*(check for witness in in_order for check in witness.checks()), *RETIRED]
