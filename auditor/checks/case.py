@@ -153,6 +153,9 @@ class Check:
     on_set: Callable[[Context], Iterable[tuple[Case | None, Finding]]] | None = None
     """For what no single task shows. A finding with no case is about the set as a whole."""
     witness: str = "checks"
+    reads_english: str = ""
+    """What it looks for by English words, as in `a choice left open`. It skips that part itself unless
+    `scenario.is_english`, and `not-checked` tells the user so."""
 
     def finding(
         self,

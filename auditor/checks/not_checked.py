@@ -1,9 +1,12 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from auditor.benchmark import Citation, Finding
 from auditor.benchmark.values import count
-from auditor.checks.case import Check, Context
-from auditor.evidence.text import clip
+from auditor.checks.case import Case, Check, Context
+from auditor.evidence.text import Text, clip
+
+LANGUAGE = "language"
+"""The subject of the finding that says which checks could not read which scenarios."""
 
 
 def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
@@ -31,4 +34,25 @@ def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
         yield None, finding
 
 
-CHECK = Check("not-checked", "What the checks could not see: a database, or the result of set-up calls", on_set=inspect)
+def unread(cases: Sequence[Case], checks: Sequence[Check]) -> Iterator[Finding]:
+    """What the checks that read English left out. Each citation is one check: `at` is its id."""
+    readers = [check for check in checks if check.reads_english]
+    tasks = [case.task for case in cases if not Text(case.task.scenario.text).is_english]
+    if readers and tasks:
+        yield CHECK.finding(
+            0,
+            "none",
+            f"The scenario is not plainly English in {count(len(tasks), 'task')}, so the parts of these checks that "
+            f"read English did not run: {', '.join(check.id for check in readers)}.",
+            advice="Have a model read the scenarios with --judge. Ids, emails, numbers and quoted text were traced.",
+            subject=LANGUAGE,
+            evidence=[Citation(source="computed", at=c.id, text=f"Not looked for: {c.reads_english}") for c in readers],
+            tasks=[task.id for task in tasks],
+        )
+
+
+CHECK = Check(
+    "not-checked",
+    "What the checks could not see: a database, the result of set-up calls, or a scenario's language",
+    on_set=inspect,
+)

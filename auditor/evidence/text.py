@@ -8,7 +8,9 @@ from itertools import chain, pairwise
 
 import Stemmer
 
+from auditor.evidence.language import is_english
 from auditor.evidence.spelling import Day, days_in, numbers_in, times_in
+from auditor.words import words as known_words
 
 _STEMMER = Stemmer.Stemmer("english")
 _WORD = re.compile(r"[^\W_]+")
@@ -22,16 +24,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CLAUSE_END = re.compile(r"[,;:()—]|\b(?:but|because|since|as|so|and you|pero|porque)\b")
 _NEGATION = re.compile(r"\b(no|not|never|without|nor|sin|nunca)\b|n['’]t\b")
-_ENGLISH = frozenset("you your the and want are is with for my".split())
-STOPWORDS = frozenset(
-    _WORD.findall(
-        "a about after again all also an and any are as at be because been before being but by can cannot "
-        "could do does don for from get has have he her him his how i if in into is it its just like make may "
-        "me more must my no not of on once one only or other our out s she should so some such t than that "
-        "the their them then there these they this to up us want was we were what when which who will with "
-        "would you your al como con de del el en es la las lo los para por que se si su sus tu un una y"
-    )
-)
+STOPWORDS = known_words("english", "stopwords")
 
 
 def fold(text: str) -> str:
@@ -125,12 +118,13 @@ class Text:
         return self.sentences[0] if self.sentences else ""
 
     @cached_property
-    def is_english(self) -> bool:
-        return 10 * sum(map(_ENGLISH.__contains__, self.words)) > len(self.words)
-
-    @cached_property
     def sentences(self) -> list[str]:
         return [sentence for sentence in _SENTENCE_END.split(self.raw.strip()) if sentence]
+
+    @cached_property
+    def is_english(self) -> bool:
+        """Whether English words can be looked for here, so that their absence means something."""
+        return is_english(self.sentences)
 
     @cached_property
     def tokens(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from auditor.benchmark import Finding
 from auditor.checks.case import Case
+from auditor.checks.not_checked import unread
 from auditor.checks.registry import CHECKS
 from auditor.judges import local
 from auditor.judges.verdict import Verdict
@@ -22,6 +23,7 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
     for check in CHECKS:
         for about, finding in check.on_set(context) if check.on_set else ():
             findings[about].append(finding)
+    findings[None] += unread(cases, CHECKS)
     judge = local.LocalJudge(context.benchmark.policy)
     # Judges and runs read the evidence again, so a set that is small enough keeps it for them.
     keep = bool(options.judges or options.runs) and len(cases) <= _MOST_KEPT
