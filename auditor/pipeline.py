@@ -1,6 +1,6 @@
 """One audit from end to end: open the source, hear each witness, build the report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,8 @@ from auditor.report.replay_hint import replay_hint
 from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
-from auditor.witnesses.registry import WITNESSES
+from auditor.witnesses.levels import Levels
+from auditor.witnesses.registry import WITNESSES, chosen_levels
 from auditor.witnesses.witness import Options, Testimony, gathered, readable, standing
 
 if TYPE_CHECKING:
@@ -36,6 +37,10 @@ class Examination:
     cases: list[Case]
 
 
+Examiner = Callable[[Sequence[Case], Sequence[Judge]], Examination]
+"""`examine` with the user's options bound, for a study that audits many times."""
+
+
 def audit(
     source: Source,
     *,
@@ -51,8 +56,11 @@ def audit(
     runs: Sequence[str | Path] | RunOptions = (),
     replay: str | Path | None = None,
     replay_timeout: float = REPLAY_SECONDS,
+    ignore: Iterable[str] = (),
+    checks: Mapping[str, str] | None = None,
 ) -> Report:
     """Audit a catalog name, a folder, a tasks file or a loaded benchmark, as `audit run` does."""
+    levels = chosen_levels(checks or {}, ignore)
     cases = select_cases(open_context(source, rules), tasks, split)
     named = [judges] if isinstance(judges, str) else judges
     with Client(models) as client:
@@ -63,7 +71,14 @@ def audit(
         )
         asker = (client, names[0]) if names else None
         return examine(
-            cases, panel, coverage_k=coverage_k, runs=heard, asker=asker, replay=replay, replay_timeout=replay_timeout
+            cases,
+            panel,
+            coverage_k=coverage_k,
+            runs=heard,
+            asker=asker,
+            replay=replay,
+            replay_timeout=replay_timeout,
+            levels=levels,
         ).report
 
 
@@ -110,14 +125,17 @@ def examine(
     asker: tuple[Client, str] | None = None,
     replay: str | Path | None = None,
     replay_timeout: float = REPLAY_SECONDS,
+    levels: Levels | None = None,
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
-    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker)
+    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {})
     testimonies: list[Testimony] = []
     with _on_tools(cases, replay, replay_timeout) as cases:
         for witness in WITNESSES:
-            testimonies.append(witness.hear(cases, standing(gathered(testimonies)), options))
-    report = build_report(cases, testimonies, coverage_k)
+            # A warning that the user made an error is no better proven, so later witnesses hear a warning.
+            earlier = gathered([testimony.at(options.levels, raising=False) for testimony in testimonies])
+            testimonies.append(witness.hear(cases, standing(earlier), options))
+    report = build_report(cases, testimonies, coverage_k, options.levels)
     report.replay_hint = None if replay else replay_hint(cases[0].context.benchmark)
     return Examination(report, list(cases))
 

@@ -1,31 +1,55 @@
-"""The options that say how to audit, which `run`, `show` and `check` share."""
+"""The options that say how to audit. The studies take those of the checks; `run` and its kin take all."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
 from typer import Option
 
+from auditor.cli.groups import NO_FLAG
 from auditor.cli.models import Models
 from auditor.cli.options import CoverageK, MinSupport, Rules
-from auditor.errors import AuditError
+from auditor.cli.reading import ReadingFlags
 from auditor.runs.options import RunOptions
 
 if TYPE_CHECKING:
-    from auditor.benchmark import Benchmark
+    from auditor.checks.case import Context
     from auditor.pipeline import Examination
+    from auditor.release.settings import Settings
 
 
 @dataclass(frozen=True)
-class AuditFlags:
-    column: Annotated[
-        list[str] | None, Option(metavar="FIELD=HEADING", help="For a plain table: where a field is. Repeatable.")
-    ] = None
-    policy: Annotated[Path | None, Option(metavar="FILE", help="The policy, if it is not beside the tasks.")] = None
-    tools: Annotated[Path | None, Option(metavar="FILE", help="Tool schemas in the OpenAI or MCP form.")] = None
+class CheckFlags(ReadingFlags):
     rules: Rules = None
     coverage_k: CoverageK = None
+    ignore: Annotated[list[str] | None, Option(metavar="CHECK", help="Switch a check off. Repeatable.")] = None
+    checks: Mapping[str, str] = field(default_factory=dict, metadata=NO_FLAG)
+
+    def under(self, settings: "Settings") -> Self:
+        return replace(
+            super().under(settings),
+            rules=self.rules or settings.rules,
+            coverage_k=self.coverage_k or settings.coverage_k,
+            checks=settings.checks,
+        )
+
+    def open(self, source: str) -> "Context":
+        from auditor.pipeline import open_context
+
+        return open_context(self.load(source), self.rules)
+
+    def examiner(self) -> "partial[Examination]":
+        """`examine`, with what the user chose for the checks."""
+        from auditor.pipeline import examine
+        from auditor.witnesses.registry import chosen_levels
+
+        return partial(examine, coverage_k=self.coverage_k or 3, levels=chosen_levels(self.checks, self.ignore or ()))
+
+
+@dataclass(frozen=True)
+class AuditFlags(CheckFlags):
     replay: Annotated[
         str | None, Option(metavar="PYTHON", help="Run the benchmark's own tools in this interpreter.")
     ] = None
@@ -38,24 +62,20 @@ class AuditFlags:
     runs_compact: Annotated[list[Path] | None, Option(metavar="PATH", help="Runs with the compact guidelines.")] = None
     runs_full: Annotated[list[Path] | None, Option(metavar="PATH", help="Runs with all the guidelines.")] = None
 
-    def load(self, source: str) -> "Benchmark":
-        from auditor.sources import load
-
-        if wrong := [pair for pair in self.column or () if "=" not in pair]:
-            raise AuditError(f"--column takes FIELD=HEADING, such as scenario=Prompt; not '{wrong[0]}'.")
-        columns = dict(pair.split("=", 1) for pair in self.column or ())
-        return load(source, columns=columns, policy=self.policy, tools=self.tools)
+    def under(self, settings: "Settings") -> Self:
+        return replace(super().under(settings), runs=self.runs or settings.runs)
 
     def reading_options(self) -> list[str]:
         """The words that another command needs in order to read the same benchmark."""
         given = [("--column", pair) for pair in self.column or ()]
-        files = {"--policy": self.policy, "--tools": self.tools, "--rules": self.rules}
+        files = {"--config": self.config, "--policy": self.policy, "--tools": self.tools, "--rules": self.rules}
         given += [(option, str(file)) for option, file in files.items() if file]
         return [word for pair in given for word in pair]
 
     def examine(self, source: str, asked: Models, tasks: Sequence[str] = (), split: str | None = None) -> "Examination":
-        from auditor.pipeline import examine, open_context, select_cases
+        from auditor.pipeline import select_cases
 
+        examine = self.examiner()
         runs = RunOptions(
             runs=self.runs or (),
             guidelines=self.guidelines,
@@ -63,12 +83,11 @@ class AuditFlags:
             compact=self.runs_compact or (),
             full=self.runs_full or (),
         )
-        cases = select_cases(open_context(self.load(source), self.rules), tasks, split)
+        cases = select_cases(self.open(source), tasks, split)
         asker = (asked.client, asked.names[0]) if asked.names else None
         return examine(
             cases,
             asked.judges,
-            coverage_k=self.coverage_k or 3,
             runs=runs,
             asker=asker,
             replay=self.replay,
@@ -76,4 +95,5 @@ class AuditFlags:
         )
 
 
+PLAIN_CHECKS = CheckFlags()
 PLAIN_AUDIT = AuditFlags()

@@ -1,20 +1,16 @@
 import math
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from auditor.cli.auditing import PLAIN_AUDIT, AuditFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Out, Split, Tasks, tell
+from auditor.cli.options import Out, SourceOrSetting, Split, Tasks
 from auditor.cli.reporting import ReportFormat, ReportFormatOption, deliver_report
 from auditor.errors import AuditError
-
-if TYPE_CHECKING:
-    from auditor.release.settings import Settings
 
 
 class Level(StrEnum):
@@ -24,14 +20,13 @@ class Level(StrEnum):
 
 @with_flag_groups
 def check(
-    source: Annotated[str | None, Argument(metavar="SOURCE", help="Default: the source in audit.toml.")] = None,
+    source: SourceOrSetting = None,
     fail_on: Annotated[Level | None, Option(help="The least severity that fails. Default: error.")] = None,
     baseline: Annotated[Path | None, Option(metavar="REPORT", help="Only findings that it lacks fail.")] = None,
     decisions: Annotated[
         list[Path] | None, Option(metavar="FILE", help="The review page's export. Repeatable.")
     ] = None,
     minimum: Annotated[list[str] | None, Option("--min", metavar="METRIC=VALUE", help="Repeatable.")] = None,
-    config: Annotated[Path | None, Option(metavar="FILE", help="Default: audit.toml here or in SOURCE.")] = None,
     task: Tasks = None,
     split: Split = None,
     out: Out = None,
@@ -46,9 +41,7 @@ def check(
     from auditor.report.gate_view import print_gate
     from auditor.report.model import Report
 
-    settings = _settings(config, source)
-    if not (source := source or settings.source):
-        raise AuditError("Give a SOURCE, or set `source` in audit.toml.")
+    source, how, settings = how.settled(source, for_any_source=True)
     # Everything that can be refused is read before the audit, which may cost money.
     minimums = settings.min | dict(map(_minimum, minimum or ()))
     check_minimums(minimums)
@@ -57,8 +50,8 @@ def check(
         raise AuditError(f"--out would overwrite the baseline {baseline}, and so accept every new finding.")
     earlier = Report.load(baseline) if baseline else None
     recorded = for_page(read_decisions(decisions))
-    with asking(replace(models, verdicts=models.verdicts or settings.verdicts), format) as asked:
-        result = _with(how, settings).examine(source, asked, task or (), split or settings.split)
+    with asking(models.under(settings), format) as asked:
+        result = how.examine(source, asked, task or (), split or settings.split)
     report = result.report
     report.gate = verdict = gate(
         report,
@@ -74,30 +67,6 @@ def check(
         raise Exit(1)
     # A minimum that an unfinished audit misses may yet be met.
     raise Exit(INCOMPLETE if report.incomplete else 0 if verdict.passed else 1)
-
-
-def _settings(config: Path | None, source: str | None) -> "Settings":
-    from auditor.files import present
-    from auditor.release.settings import Settings, read_settings
-
-    file = config or next(filter(present, [Path("audit.toml"), Path(source or ".", "audit.toml")]), None)
-    if file is None:
-        return Settings()
-    tell(f"Settings from {file}")
-    return read_settings(file)
-
-
-def _with(how: AuditFlags, settings: "Settings") -> AuditFlags:
-    """The flags, with the settings wherever no flag was given."""
-    return replace(
-        how,
-        rules=how.rules or settings.rules,
-        policy=how.policy or settings.policy,
-        tools=how.tools or settings.tools,
-        runs=how.runs or settings.runs,
-        coverage_k=how.coverage_k or settings.coverage_k,
-        column=[*(f"{field}={heading}" for field, heading in settings.columns.items()), *(how.column or ())],
-    )
 
 
 def _minimum(text: str) -> tuple[str, float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +17,7 @@ from auditor.llm.options import ModelOptions
 if TYPE_CHECKING:
     from auditor.judges.recorded import Recorder
     from auditor.llm.client import Client
+    from auditor.release.settings import Settings
 
 INCOMPLETE = 3
 
@@ -44,6 +45,10 @@ class ModelFlags:
     max_output_tokens: Annotated[int, Option(min=1, metavar="N", help="Per call.")] = ModelOptions.max_output_tokens
     timeout: Annotated[float, Option(min=0.001, metavar="SECONDS", help="Per call.")] = ModelOptions.timeout
     retries: Annotated[int, Option(min=0, metavar="N", help="After a failed call.")] = ModelOptions.retries
+
+    def under(self, settings: "Settings") -> "ModelFlags":
+        """Saved verdicts are all that the settings may say about models."""
+        return replace(self, verdicts=self.verdicts or settings.verdicts)
 
 
 NO_MODELS = ModelFlags()

@@ -15,6 +15,9 @@ class Format(StrEnum):
 
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A catalog name, a folder or a tasks file.")]
+SourceOrSetting = Annotated[
+    str | None, typer.Argument(metavar="SOURCE", help="A catalog name, a folder or a file. Default: in audit.toml.")
+]
 FormatOption = Annotated[Format, typer.Option("--format", help="With json, standard output holds only JSON.")]
 Rules = Annotated[Path | None, typer.Option("--rules", metavar="FILE", help="A rule pack for the policy.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="ID", help="Only this task. Repeatable.")]

@@ -5,13 +5,13 @@ import typer
 from auditor.cli.auditing import PLAIN_AUDIT, AuditFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Out, Source, Split, Tasks
+from auditor.cli.options import Out, SourceOrSetting, Split, Tasks
 from auditor.cli.reporting import ReportFormat, ReportFormatOption, deliver_report
 
 
 @with_flag_groups
 def run(
-    source: Source,
+    source: SourceOrSetting = None,
     task: Tasks = None,
     split: Split = None,
     everything: Annotated[bool, typer.Option("--all", help="Also list every finding and policy gap.")] = False,
@@ -26,10 +26,12 @@ def run(
     from auditor.report.runs_view import print_runs
     from auditor.report.terminal import print_details, print_summary
 
-    with asking(models, format) as asked:
-        result = how.examine(source, asked, task or (), split)
+    typed = how.reading_options()
+    source, how, settings = how.settled(source)
+    with asking(models.under(settings), format) as asked:
+        result = how.examine(source, asked, task or (), split or settings.split)
     if result.report.replay_hint:
-        result.report.replay_hint = replay_hint(result.cases[0].context.benchmark, how.reading_options())
+        result.report.replay_hint = replay_hint(result.cases[0].context.benchmark, typed)
     deliver_report(result, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:

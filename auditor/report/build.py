@@ -15,12 +15,19 @@ from auditor.report.merge import merge_findings, settle_refuted
 from auditor.report.model import ItemReport, PolicyReport, Report, Scores, Summary, TaskReport
 from auditor.report.panel import panel_report
 from auditor.report.risk import risk
+from auditor.witnesses.levels import Levels
 from auditor.witnesses.witness import Testimony, gathered
 
 _UNREADABLE = Verdict.none("the task cannot be read")
 
 
-def build_report(cases: Sequence[Case], testimonies: Sequence[Testimony], coverage_k: int) -> Report:
+def build_report(
+    cases: Sequence[Case], testimonies: Sequence[Testimony], coverage_k: int, levels: Levels | None = None
+) -> Report:
+    # The share that an idle agent passes is a measurement, and stands even if its check is switched off.
+    heard = gathered(testimonies)
+    do_nothing = fmean(_passed_by_inaction(settle_refuted(heard.get(case, []))) for case in cases)
+    testimonies = [testimony.at(levels or {}) for testimony in testimonies]
     context, findings = cases[0].context, gathered(testimonies)
     verdicts = {
         name: [given.get(case, _UNREADABLE) for case in cases]
@@ -47,7 +54,8 @@ def build_report(cases: Sequence[Case], testimonies: Sequence[Testimony], covera
         assessed={name: _assessed(found) for name, found in verdicts.items()},
         incomplete=[*_failures(verdicts), *(work for testimony in testimonies for work in testimony.incomplete)],
         panel=panel_report([task.id for task in tasks], {name: verdicts[name] for name in models}),
-        summary=_summary(tasks, about_set),
+        check_levels=dict(levels or {}),
+        summary=_summary(tasks, about_set, do_nothing),
         policy=_policy(context, headline, coverage_k),
         findings=about_set,
         tasks=tasks,
@@ -147,11 +155,11 @@ def _task(
     )
 
 
-def _passed_by_inaction(task: TaskReport) -> bool:
-    return any(finding.check == "inaction-passes" and not finding.refuted for finding in task.findings)
+def _passed_by_inaction(findings: Sequence[Finding]) -> bool:
+    return any(finding.check == "inaction-passes" and not finding.refuted for finding in findings)
 
 
-def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding]) -> Summary:
+def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding], do_nothing: float) -> Summary:
     findings = [*about_set, *(finding for task in tasks for finding in task.findings)]
     severities = Counter(finding.severity for finding in findings)
     return Summary(
@@ -160,7 +168,7 @@ def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding]) -> Summa
         errors=severities["error"],
         warnings=severities["warning"],
         notes=severities["note"],
-        do_nothing=round(fmean(map(_passed_by_inaction, tasks)), 3),
+        do_nothing=round(do_nothing, 3),
         not_assessed=dict(Counter(metric for task in tasks for metric in task.not_assessed)),
     )
 

@@ -116,6 +116,8 @@ class Report(_WithSections):
     """By judge and metric, the number of tasks behind the figure."""
     incomplete: list[str] = []
     """Work that was asked for and not finished."""
+    check_levels: dict[str, str] = {}
+    """The checks that the user switched `off`, or gave another severity."""
     prompt_versions: dict[str, str] = {}
     replay_hint: ReplayHint | None = None
     """How to run the benchmark's own code, if it has some and that was not done."""

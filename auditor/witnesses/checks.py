@@ -9,6 +9,7 @@ from auditor.checks.not_checked import unread
 from auditor.checks.registry import CHECKS
 from auditor.judges import local
 from auditor.judges.verdict import Verdict
+from auditor.witnesses.levels import at_levels
 from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable
 from auditor.workers import spread
 
@@ -31,7 +32,7 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
     def inspect(case: Case) -> tuple[list[Finding], Verdict]:
         found = [finding for check in CHECKS if check.on_task for finding in check.on_task(case)]
         known = (*earlier.get(case, ()), *findings.get(case, ()), *found)
-        verdict = judge(case, [finding for finding in known if not finding.refuted])
+        verdict = judge(case, at_levels((finding for finding in known if not finding.refuted), options.levels))
         if not keep:
             case.release()
         return found, verdict

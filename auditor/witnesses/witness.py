@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from auditor.benchmark import Finding
 from auditor.checks.case import Case, Check
 from auditor.judges.verdict import Judge, Verdict
 from auditor.llm.client import Client
 from auditor.runs.options import RunOptions
+from auditor.witnesses.levels import Levels, at_levels
 
 Findings = Mapping[Case | None, list[Finding]]
 """By case. Those under None are about the set."""
@@ -25,6 +26,8 @@ class Options:
     runs: RunOptions = field(default_factory=RunOptions)
     asker: tuple[Client, str] | None = None
     """The model for questions that are no verdict, such as why a trial failed."""
+    levels: Levels = field(default_factory=dict)
+    """The pipeline applies them to what a witness says. Only a witness that builds on its own findings needs them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,17 @@ class Testimony:
     task_sections: Mapping[Case, Section] = field(default_factory=dict)
     section: Callable[[Sequence[str]], Section] | None = None
     """Its part of the report, given the ids of the flagged tasks, which are known only once all have spoken."""
+
+    def at(self, levels: Levels, raising: bool = True) -> "Testimony":
+        """With its findings, and those in its verdicts, at the user's levels."""
+        if not levels:
+            return self
+        findings = {about: at_levels(found, levels, raising) for about, found in self.findings.items()}
+        verdicts = {
+            judge: {case: replace(v, findings=(*at_levels(v.findings, levels, raising),)) for case, v in given.items()}
+            for judge, given in self.verdicts.items()
+        }
+        return replace(self, findings=findings, verdicts=verdicts)
 
 
 @dataclass(frozen=True)
