@@ -7,7 +7,7 @@ from dataclasses import replace
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
-from auditor.pipeline import examine
+from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable
@@ -22,6 +22,7 @@ def policy_study(
     *,
     rates: Sequence[float] = RATES,
     seed: int = 0,
+    examine: Examiner = examine,
 ) -> Study:
     cases = readable(cases)
     context = cases[0].context

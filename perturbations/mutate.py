@@ -11,7 +11,7 @@ from auditor import stats
 from auditor.benchmark import Finding
 from auditor.checks.case import Case, Context
 from auditor.judges.verdict import Judge
-from auditor.pipeline import examine
+from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.model import TaskReport
 from auditor.report.study import Plot, Series, Study, Table, interval_cells, with_interval
@@ -59,7 +59,12 @@ def _mutants(
 
 
 def mutation_study(
-    cases: Sequence[Case], judges: Sequence[Judge] = (), *, seed: int = 0, per_operator: int | None = None
+    cases: Sequence[Case],
+    judges: Sequence[Judge] = (),
+    *,
+    seed: int = 0,
+    per_operator: int | None = None,
+    examine: Examiner = examine,
 ) -> Study:
     cases = readable(cases)
     context = cases[0].context

@@ -8,7 +8,7 @@ from auditor import stats
 from auditor.checks.case import Case
 from auditor.errors import AuditError
 from auditor.judges.verdict import TASK_METRICS, Judge
-from auditor.pipeline import examine
+from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.study import Plot, Series, Study, Table, interval_cells
 from perturbations.levels import scores_of
@@ -17,7 +17,12 @@ _METRICS = (*TASK_METRICS, "coverage", "sound")
 
 
 def rank_study(
-    sets: Sequence[Sequence[Case]], judges: Sequence[Judge] = (), *, expected: Sequence[str] = (), seed: int = 0
+    sets: Sequence[Sequence[Case]],
+    judges: Sequence[Judge] = (),
+    *,
+    expected: Sequence[str] = (),
+    seed: int = 0,
+    examine: Examiner = examine,
 ) -> Study:
     """`expected` names some or all of the sets, best first."""
     names = [cases[0].context.benchmark.name for cases in sets]

@@ -11,7 +11,7 @@ from auditor.benchmark import Part
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
-from auditor.pipeline import examine
+from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of
@@ -109,6 +109,7 @@ def swap_study(
     rates: Sequence[float] = RATES,
     seed: int = 0,
     hard: bool = False,
+    examine: Examiner = examine,
 ) -> Study:
     cases = readable(cases)
     context, place = cases[0].context, {case: n for n, case in enumerate(cases)}

@@ -27,8 +27,14 @@ def diff(
     from auditor.release.diff_view import diff_study, print_diff
     from auditor.report.console import console
 
+    # One file for both sides, or a change of settings would read as findings fixed.
+    settings = how.settings(new, old)
+    earlier = how.under(settings.for_version(old, of=new))
+    later = how.under(settings.for_version(new, of=old))
     with asking(models, format) as asked:
-        changes = compare(_version(old, how, asked, split), _version(new, how, asked, split))
+        changes = compare(
+            _version(old, earlier, asked, split, settings.split), _version(new, later, asked, split, settings.split)
+        )
     if out:
         from auditor.report.study_files import write_study
 
@@ -42,7 +48,7 @@ def diff(
     raise Exit(INCOMPLETE if changes.incomplete else 0)
 
 
-def _version(source: str, how: AuditFlags, asked: Models, split: str | None) -> "Version":
+def _version(source: str, how: AuditFlags, asked: Models, split: str | None, default_split: str | None) -> "Version":
     from auditor.release.diff import Version
     from auditor.report.model import saved_report
 
@@ -50,5 +56,5 @@ def _version(source: str, how: AuditFlags, asked: Models, split: str | None) -> 
         if split:
             raise AuditError(f"--split cannot narrow the saved report {source}. Give the benchmark itself.")
         return Version(report)
-    result = how.examine(source, asked, split=split)
+    result = how.examine(source, asked, split=split or default_split)
     return Version(result.report, result.cases)

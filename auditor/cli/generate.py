@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
+from auditor.cli.auditing import PLAIN_CHECKS, CheckFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Rules, Seed, Source, print_json, tell
+from auditor.cli.options import Format, FormatOption, Out, Seed, Source, print_json, tell
 from auditor.errors import AuditError
 
 _DOMAIN_FILES = ("*policy.md", "*manual.md", "db.*", "user_db.*", "tools.json", "rules.toml")
@@ -19,21 +20,21 @@ def generate(
     item: Annotated[list[str] | None, typer.Option(metavar="ID", help="Aim at this policy item. Repeatable.")] = None,
     gaps: Annotated[bool, typer.Option("--gaps", help="Aim at the items that no task covers.")] = False,
     seed: Seed = 0,
-    rules: Rules = None,
     out: Out = None,
     format: FormatOption = Format.TEXT,
+    how: CheckFlags = PLAIN_CHECKS,
     models: ModelFlags = NO_MODELS,
 ) -> None:
     """Have a model write tasks in the τ format. With --out, the folder is a benchmark to audit."""
     from auditor.authoring.generate import generate_tasks, policy_items
     from auditor.benchmark.values import count
-    from auditor.pipeline import examine, open_context
 
+    source, how, _ = how.settled(source)
     with asking(models, format) as asked:
-        model, context = asked.only("write the tasks"), open_context(source, rules)
+        model, context = asked.only("write the tasks"), how.open(source)
         if out:
             _refuse_to_replace(out / "tasks.json")
-        wanted = [*(item or ()), *(examine(context.cases).report.policy.unexercised if gaps else ())]
+        wanted = [*(item or ()), *(how.examiner()(context.cases).report.policy.unexercised if gaps else ())]
         if gaps and not wanted:
             raise AuditError("Every policy item already bears on a task. Choose items with --item.")
         result = generate_tasks(context, asked.client, model, number, policy_items(context, wanted), seed)

@@ -6,6 +6,7 @@ import typer
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
 from auditor.cli.options import Format, FormatOption, MinSupport, Out, Source, print_json, tell
+from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 
 
@@ -17,6 +18,7 @@ def learn(
     min_support: MinSupport = 1,
     out: Out = None,
     format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
     models: ModelFlags = NO_MODELS,
 ) -> None:
     """Learn guidelines from agent runs, and find the tasks that teach a violation of the policy."""
@@ -27,9 +29,10 @@ def learn(
     from auditor.report.guidelines_study import guidelines_markdown, guidelines_study, policy_with
     from auditor.runs.read import read_runs
 
+    source, how, settings = how.settled(source)
     earlier = Guidelines.load(out / "guidelines.json") if out and (out / "guidelines.json").exists() else None
     with asking(models, format) as asked:
-        model, context = asked.only("learn from the runs"), open_context(source)
+        model, context = asked.only("learn from the runs"), open_context(how.load(source), settings.rules)
         benchmark = context.benchmark
         if split is None and not any("train" in task.splits for task in benchmark.tasks):
             tell(f"{source} has no train split, so every task is studied and none is held out.")

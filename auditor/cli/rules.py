@@ -5,7 +5,8 @@ import typer
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Rules, Source, print_json, tell
+from auditor.cli.options import Format, FormatOption, Rules, SourceOrSetting, print_json, tell
+from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.errors import AuditError
 
 app = typer.Typer(help="Start, draft and test rule packs.", no_args_is_help=True, rich_markup_mode=None)
@@ -37,32 +38,40 @@ def _deliver(toml: str | None, file: Path | None, format: Format, details: dict[
 
 
 @app.command()
-def init(source: Source, out: PackOut = None, force: Force = False, format: FormatOption = Format.TEXT) -> None:
+@with_flag_groups
+def init(
+    source: SourceOrSetting = None,
+    out: PackOut = None,
+    force: Force = False,
+    format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
+) -> None:
     """Start a rule pack from the policy's items, with no model."""
     from auditor.authoring.pack_skeleton import skeleton
     from auditor.checks.case import Context
-    from auditor.sources import load
 
-    _deliver(skeleton(Context(load(source), None)), _target(out, force), format, {})
+    source, how, _ = how.settled(source)
+    _deliver(skeleton(Context(how.load(source), None)), _target(out, force), format, {})
 
 
 @app.command()
 @with_flag_groups
 def draft(
-    source: Source,
+    source: SourceOrSetting = None,
     out: PackOut = None,
     force: Force = False,
     format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
     models: ModelFlags = NO_MODELS,
 ) -> None:
     """Have a model write a rule pack. Code tests it and sends failures back for repair."""
     from auditor.authoring.pack_draft import draft_pack
     from auditor.checks.case import Context
-    from auditor.sources import load
 
+    source, how, _ = how.settled(source)
     file = _target(out, force)
     with asking(models, format) as asked:
-        result = draft_pack(Context(load(source), None), asked.client, asked.only("write the pack"))
+        result = draft_pack(Context(how.load(source), None), asked.client, asked.only("write the pack"))
     _deliver(result.toml, file, format, vars(result))
     for rule, problem in result.dropped.items():
         tell(f"Left out {rule}: {problem}")
@@ -75,14 +84,21 @@ def draft(
 
 
 @app.command()
-def test(source: Source, rules: Rules = None, format: FormatOption = Format.TEXT) -> None:
+@with_flag_groups
+def test(
+    source: SourceOrSetting = None,
+    rules: Rules = None,
+    format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
+) -> None:
     """Run each rule's examples, and try the rule on the tasks. Exits 1 if a rule fails."""
     from auditor.benchmark.values import count
     from auditor.checks.rule_trial import try_rules
     from auditor.pipeline import open_context
     from auditor.report.console import console, styled, table
 
-    trials = try_rules(open_context(source, rules))
+    source, how, settings = how.settled(source)
+    trials = try_rules(open_context(how.load(source), rules or settings.rules))
     failed = [trial for trial in trials if trial.problems]
     if format is Format.JSON:
         print_json({"passed": not failed, "rules": [vars(trial) for trial in trials]})

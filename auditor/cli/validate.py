@@ -3,9 +3,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from auditor.cli.auditing import PLAIN_CHECKS, CheckFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Rules, Seed, Split, print_json, tell
+from auditor.cli.options import Format, FormatOption, Out, Seed, Split, print_json, tell
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
 
@@ -23,16 +24,15 @@ def validate(
     report: Annotated[list[Path] | None, Option(metavar="FILE", help="Score this saved report.")] = None,
     sample: Annotated[int | None, Option(min=1, metavar="N", help="Write a blind sheet of N tasks to label.")] = None,
     seed: Seed = 0,
-    rules: Rules = None,
     split: Split = None,
     out: Out = None,
     format: FormatOption = Format.TEXT,
+    how: CheckFlags = PLAIN_CHECKS,
     models: ModelFlags = NO_MODELS,
 ) -> None:
     """Measure how far the audit agrees with people's labels, or with a later version's fixes."""
-    from auditor.pipeline import examine, open_context, select_cases
+    from auditor.pipeline import select_cases
     from auditor.report.model import Report, saved_report
-    from auditor.sources import load
     from perturbations.agreement import agreement_study
     from perturbations.labels import blind_sheet, labels_from_fixes, read_labels
 
@@ -41,7 +41,10 @@ def validate(
     if any(given and len(given) != len(sources) for given in (labels, fixed_in, report, [sample] if sample else [])):
         raise AuditError("Give --labels, --fixed-in and --report once for each source; --sample takes one source.")
     if sample:
-        _deliver_sheet(blind_sheet(select_cases(open_context(sources[0]), (), split), sample, seed), out, format)
+        _, own, settings = how.settled(sources[0])
+        _deliver_sheet(
+            blind_sheet(select_cases(own.open(sources[0]), (), split or settings.split), sample, seed), out, format
+        )
         return
     pairs, lapsed = [], 0
     with asking(models, format) as asked:
@@ -50,25 +53,29 @@ def validate(
             saved = Report.load(report[n]) if report else in_place
             if saved and asked.judges:
                 raise AuditError("A saved report is scored as it is. Leave out the judge, or give the benchmark.")
+            if saved and how.ignore:
+                raise AuditError("A saved report is scored as it is. Leave out --ignore, or give the benchmark.")
             if saved and labels:
                 found, left_out = read_labels(labels[n], {task.id: task.fingerprint for task in saved.tasks})
                 lapsed += left_out
                 pairs.append((saved, found))
                 continue
-            context = open_context(in_place.source if in_place else source, rules)
-            cases = select_cases(context, (), split)
+            # Pooled sources are different benchmarks, so each has its own settings.
+            name, own, settings = how.settled(in_place.source if in_place else source)
+            context = own.open(name)
+            cases = select_cases(context, (), split or settings.split)
             if labels:
                 found, left_out = read_labels(labels[n], {t.id: t.fingerprint for t in context.benchmark.tasks})
                 lapsed += left_out
             else:
-                found = labels_from_fixes(cases, load((fixed_in or [])[n]))
+                found = labels_from_fixes(cases, own.load((fixed_in or [])[n]))
             if saved:
                 _require_same_tasks(saved, {task.fingerprint for task in context.benchmark.tasks}, source)
             wanted = {label.task_id for label in found}
             chosen = [case for case in cases if case.task.id in wanted]
             if not chosen:
-                raise AuditError(f"No labelled task is in the {split} split.")
-            pairs.append((saved or examine(chosen, asked.judges).report, found))
+                raise AuditError(f"No labelled task is in the {split or settings.split} split.")
+            pairs.append((saved or own.examiner()(chosen, asked.judges).report, found))
     deliver(agreement_study(pairs, lapsed), out, format, asked)
 
 

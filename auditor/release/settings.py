@@ -51,11 +51,27 @@ class Settings(BaseModel):
             for path in (Path(source).resolve() for source in sources)
         )
 
+    def for_version(self, source: str, of: str) -> "Settings":
+        """For one side of a diff. A policy or tools file inside the other side stands for this side's own copy."""
+        own, other = _folder(source).resolve(), _folder(of).resolve()
+
+        def own_copy(file: Path | None) -> Path | None:
+            if file is None or not file.resolve().is_relative_to(other):
+                return file
+            copy = own / file.resolve().relative_to(other)
+            return copy if present(copy) else file
+
+        # Recorded runs are of one version's tasks.
+        return self.model_copy(update={"policy": own_copy(self.policy), "tools": own_copy(self.tools), "runs": []})
+
+
+def _folder(source: str) -> Path:
+    return Path(source).parent if Path(source).is_file() else Path(source)
+
 
 def find_settings(sources: Sequence[str], for_any_source: bool = False) -> Path | None:
     """The file in the working folder or, if there is none or it is for another benchmark, the one beside a source."""
-    paths = [Path(source) for source in sources if source not in entries()]
-    beside = next(filter(present, ((path.parent if path.is_file() else path) / _NAME for path in paths)), None)
+    beside = next(filter(present, (_folder(source) / _NAME for source in sources if source not in entries())), None)
     here = Path(_NAME)
     if not present(here):
         return beside
