@@ -58,7 +58,8 @@ def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Co
         points[owner] += 2
     words, first_words = scenario.words, index.first_words
     starts = [at for at, word in enumerate(words) if word in first_words]
-    keys = {" ".join(words[at : at + size]): 3 for size in (2, 3) for at in starts if at + size <= len(words)}
+    sizes = range(2, scenario.longest_name + 1)
+    keys = {" ".join(words[at : at + size]): 3 for size in sizes for at in starts if at + size <= len(words)}
     keys |= {phrase(token): 4 for token in scenario.tokens if "@" in token}
     keys |= {digits[-9:]: 3 for digits in scenario.digit_runs}
     for key, worth in keys.items():

@@ -1,36 +1,47 @@
-"""Which language prose is in."""
+"""Which languages prose is in."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
+from auditor.evidence.script import WORD, plain
 from auditor.words import words
 
-ENGLISH = "en"
 _MARKERS = words("english", "markers")
-# Letters that are no part of an id, an email address or a field's name.
-_PLAIN_WORD = re.compile(r"(?<![0-9A-Za-z_@#.-])[^\W\d_]+(?![0-9A-Za-z_@]|[.-][0-9A-Za-z])")
+# Ids, email addresses and the names of fields are in no language.
+_CODE = re.compile(r"(?<![A-Za-z.])[A-Za-z.]*[0-9_@][0-9A-Za-z_@.-]*")
 # One request in another language is enough to make a check that reads English wrong.
-_MOST_FOREIGN = 0.25
-# In a few words, the likeliest language is often a neighbour of English. It has to lead by this log-probability.
-_CLEAR_LEAD = 10
+_MOST_FOREIGN = 0.2
+# From this many words with no English marker, the detector's best guess is better than assuming English.
+_ENOUGH_TO_GUESS = 3
 
 
-def is_english(sentences: Sequence[str]) -> bool:
-    """False if a good part of the text is in another language. Foreign names and a quoted phrase do not count."""
-    worded = [_PLAIN_WORD.findall(sentence) for sentence in sentences]
-    unmarked = " ".join(word for found in worded if _MARKERS.isdisjoint(map(str.lower, found)) for word in found)
+def other_languages(sentences: Sequence[str]) -> tuple[str, ...]:
+    """The ISO 639 codes of the languages beside English that a good part of the text is in, the main one first."""
+    unmarked = [sentence for sentence in sentences if _MARKERS.isdisjoint(sentence.lower().split())]
+    prose = " ".join(filter(_has_common_word, (_CODE.sub(" ", plain(sentence)) for sentence in unmarked)))
     # In bytes, since a Chinese character says as much as several letters.
-    if len(unmarked.encode()) <= _MOST_FOREIGN * sum(len(word) + 1 for found in worded for word in found):
-        return True
-    return language_of(unmarked) == ENGLISH
+    size, least = _size(prose), _MOST_FOREIGN * _size(_CODE.sub(" ", " ".join(sentences)))
+    if size <= least:
+        return ()
+    shares = _detected(prose, guess=len(unmarked) == len(sentences) and len(prose.split()) >= _ENOUGH_TO_GUESS)
+    return tuple(code for code, _ in shares.most_common()) if size * shares.total() / 100 > least else ()
 
 
-@lru_cache(maxsize=1 << 10)
-def language_of(text: str) -> str:
-    """The likeliest language, as its ISO 639 code. English has the benefit of the doubt."""
-    import py3langid
+def _size(text: str) -> int:
+    return len("".join(text.split()).encode(errors="replace"))
 
-    scores = dict(py3langid.rank(text))
-    best = max(scores, key=scores.__getitem__)
-    return str(best) if scores[best] - scores[ENGLISH] > _CLEAR_LEAD else ENGLISH
+
+def _has_common_word(sentence: str) -> bool:
+    """Whether it is more than names, which are as foreign in an English text as in any."""
+    return any(not word[0].isupper() for word in WORD.findall(sentence))
+
+
+def _detected(prose: str, guess: bool) -> Counter[str]:
+    """The percentage of `prose` that is in each language but English."""
+    import pycld2
+
+    # The detector refuses control characters.
+    printable = "".join(character if character.isprintable() else " " for character in prose)
+    *_, found = pycld2.detect(printable, isPlainText=True, bestEffort=guess or not prose.isascii())
+    return Counter({code: percent for _, code, percent, _ in found if percent and code not in ("en", "un")})

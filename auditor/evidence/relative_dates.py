@@ -4,21 +4,17 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import date
 
-from auditor.evidence.spelling import Day, numbers_in
+from auditor.evidence.numbers import numbers_in
+from auditor.evidence.spelling import Day, foreign_date
 from auditor.evidence.text import Text
+from auditor.words import any_of, topic
 
-_DAYS_IN = {"day": [1], "night": [1], "dia": [1], "noche": [1], "week": [7], "semana": [7], "fortnight": [14]}
-_DAYS_IN |= {"month": [28, 29, 30, 31], "mes": [28, 29, 30, 31], "year": [365, 366]}
-_UNIT = "|".join(_DAYS_IN)
-_SPAN = re.compile(rf"((?:\b\w+[ -]){{0,3}})\b({_UNIT})(e?s)?\b(?![ -]old)")
-_FROM_TODAY = re.compile(r"\b(today|tonight|tomorrow|yesterday|ago|from now|this (morning|evening)|hoy|manana|ayer)\b")
-# These name a date by the calendar or by what is free, which is not worked out here.
-_OPEN = re.compile(
-    r"\b((next|following|previous|last|first|this|coming|of the|of) (\w+ )?(week|month|year|available|free|slot)|"
-    r"earliest|latest|soonest|as soon as possible|asap|(few|several|some|business|working) days|"
-    r"(mon|tues|wednes|thurs|fri|satur|sun)days?|weekend|christmas|easter|new year|proxim[oa]|siguiente|"
-    r"lunes|martes|miercoles|jueves|viernes|sabado|domingo)\b"
-)
+_DAYS_IN: dict[str, list[int]] = topic("dates")["days_in"]
+_SPAN = re.compile(rf"((?:\b\w+[ -]){{0,3}})\b({'|'.join(_DAYS_IN)})(s)?\b(?![ -]old)")
+_FROM_TODAY = re.compile(rf"\b{any_of('dates', 'from_today')}\b")
+_OPEN = re.compile(rf"\b({any_of('dates', 'which')} (\w+ )?{any_of('dates', 'periods')}|{any_of('dates', 'open')}s?)\b")
+# From yesterday to the day after tomorrow, which most languages have a word for.
+_NEAR_TODAY = range(-1, 3)
 
 
 def gap(day: Day, other: Day) -> int | None:
@@ -36,9 +32,12 @@ def follows(day: Day, scenario: Text, today: Collection[Day], held: Collection[D
     `today` holds the dates that may be the present one, `held` those in the user's records and
     earlier calls, and `beside` those that the same call has already given.
     """
-    if _OPEN.search(scenario.folded):
+    is_near = any(gap(day, now) in _NEAR_TODAY for now in today)
+    if not scenario.is_english and (is_near or _may_be_unread(day, scenario)):
         return True
-    if _FROM_TODAY.search(scenario.folded) and (not today or any(gap(day, now) in (-1, 0, 1, 2) for now in today)):
+    if _OPEN.search(scenario.folded) or _has_unknown_month(day, scenario):
+        return True
+    if _FROM_TODAY.search(scenario.folded) and (not today or is_near):
         return True
     for lengths, is_shift in _spans(scenario):
         if not (today or scenario.days or is_shift):
@@ -50,6 +49,31 @@ def follows(day: Day, scenario: Text, today: Collection[Day], held: Collection[D
     return False
 
 
+def _may_be_unread(day: Day, scenario: Text) -> bool:
+    """Whether a scenario in another language could give `day` in a way that is not read here.
+
+    It cannot if it has written dates, and the rest of it has no month, weekday or span, nor the day's number.
+    """
+    lexicons, rest = scenario.lexicons, scenario.folded
+    if not scenario.days or not all(lexicon.months for lexicon in lexicons):
+        return True
+    for lexicon in lexicons:
+        rest = foreign_date(lexicon).sub(" ", rest)
+    # Anywhere in a word, since these are inflected and compounded. A month's short name is in too many words for that.
+    if any(name in rest for lexicon in lexicons for name in lexicon.calendar):
+        return True
+    left = Text(rest)
+    has_month = any(left.has(name) for lexicon in lexicons for name in lexicon.months)
+    return has_month or str(day.day) in (digits.lstrip("0") for digits in re.findall(r"\d+", rest))
+
+
+def _has_unknown_month(day: Day, scenario: Text) -> bool:
+    """Whether the day and the year stand around words that were not read, as a foreign date in English prose does."""
+    if any(stated.day == day.day and stated.month for stated in scenario.days):
+        return False
+    return bool(re.search(rf"(?<!\d){day.day}\.?( [^\W\d]+){{1,3}} {day.year}", scenario.folded))
+
+
 def _spans(scenario: Text) -> Iterator[tuple[set[int], bool]]:
     """Each span's possible lengths in days, and whether it moves a date."""
     for before, unit, plural in _SPAN.findall(scenario.folded):
@@ -59,6 +83,6 @@ def _spans(scenario: Text) -> Iterator[tuple[set[int], bool]]:
         counts = counts or {1}
         lengths = {days for n in counts for days in range(n * _DAYS_IN[unit][0], n * _DAYS_IN[unit][-1] + 1)}
         is_shift = "by" in before.split()
-        if unit in ("day", "dia") and not is_shift:  # three days from Monday can end on Wednesday
+        if unit == "day" and not is_shift:  # three days from Monday can end on Wednesday
             lengths |= {days - 1 for days in lengths}
         yield lengths, is_shift

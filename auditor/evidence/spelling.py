@@ -1,38 +1,26 @@
-"""Numbers, dates and times in their usual English and Spanish spellings."""
+"""Dates, times and amounts in their usual spellings."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-_MONTHS = (
-    "january jan enero|february feb febrero|march mar marzo|april apr abril|may mayo|june jun junio|"
-    "july jul julio|august aug agosto|september sep sept septiembre setiembre|october oct octubre|"
-    "november nov noviembre|december dec diciembre"
-)
-_MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), 1) for name in names.split()}
-_COUNTS = (
-    "zero none cero|one single uno una|two both couple dos|three tres|four cuatro|five cinco|six seis|"
-    "seven siete|eight ocho|nine nueve|ten diez|eleven|twelve dozen doce|thirteen|fourteen|fifteen quince|"
-    "sixteen|seventeen|eighteen|nineteen|twenty veinte"
-)
-_TENS = ("thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_WORD_VALUE = {name: value for value, names in enumerate(_COUNTS.split("|")) for name in names.split()}
-_WORD_VALUE |= {name: 30 + 10 * step for step, name in enumerate(_TENS)}
-_SCALE = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
+from auditor.evidence.lexicon import ENGLISH, Lexicon
+from auditor.evidence.script import SPACED_LETTER, UNSPACED, plain
+from auditor.words import any_of
 
-_NAME = "(" + "|".join(sorted(_MONTH, key=len, reverse=True)) + r")\b\.?"
+# With ASCII's idea of a word, a date is found between Chinese characters too.
+_NAME = rf"({ENGLISH.month})\b\.?"
 _DAY = r"(\d{1,2})(?:st|nd|rd|th)?\b"
-_YEAR = r"(?:,?\s+(?:de\s+|of\s+)?(\d{4})\b)?"
-_THROUGH = r"\s*(?:-|–|to|until|through|and|or|al|y)\s*(?:the\s+)?"
-_MONTH_FIRST = re.compile(rf"\b{_NAME}\s+(?:the\s+)?{_DAY}(?:{_THROUGH}{_DAY})?{_YEAR}")
-_DAY_FIRST = re.compile(rf"\b(?:{_DAY}{_THROUGH})?{_DAY}\.?[\s-]+(?:of\s+|de\s+)?{_NAME}{_YEAR}")
-_YEAR_FIRST = re.compile(r"\b(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
+_YEAR = r"(?:,?\s+(?:of\s+)?(\d{4})\b)?"
+_THROUGH = rf"\s*{any_of('dates', 'through')}\s*(?:the\s+)?"
+_MONTH_FIRST = re.compile(rf"\b{_NAME}\s+(?:the\s+)?{_DAY}(?:{_THROUGH}{_DAY})?{_YEAR}", re.ASCII)
+_DAY_FIRST = re.compile(rf"\b(?:{_DAY}{_THROUGH})?{_DAY}\.?[\s-]+(?:of\s+)?{_NAME}{_YEAR}", re.ASCII)
+_YEAR_FIRST = re.compile(r"\b(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)", re.ASCII)
 _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d{1,2})(?:/(\d{1,2})|([-/.])(\d{1,2})\3(\d{4}|\d{2}))(?![\d/])")
 _ORDINAL = re.compile(r"\bthe (\d{1,2})(?:st|nd|rd|th)\b")
-_TIME = re.compile(r"(?<![\d:])(\d{1,2})(?:[:.](\d{2}))?\s*([ap])\.?m\b|(?<![\d:])(\d{1,2}):(\d{2})")
-_NUMBER = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)*)(k\b)?")
-_AMOUNT = re.compile(r"[-+]?\s?[$€£]?\s?(\d[\d,]*(?:\.\d+)?)\s?(?:[$€£%]|usd|eur|dollars|points)?", re.I)
+_TIME = re.compile(r"(?<![\d:])(\d{1,2})(?:[:.](\d{2}))?\s*([ap])\.?m\b|(?<![\d:])(\d{1,2}):(\d{2})", re.ASCII)
+_AMOUNT = re.compile(rf"[-+]?\s?[$€£]?\s?(\d[\d,]*(?:\.\d+)?)\s?(?:[$€£%]|{any_of('numbers', 'units')})?", re.I)
 
 
 class Day(NamedTuple):
@@ -47,7 +35,7 @@ class Day(NamedTuple):
 
 
 def days_in(text: str) -> Iterator[Day]:
-    """Every date in lower-case `text`. `01/02/2024` gives both of its readings."""
+    """Every date in folded `text` that is in digits or in English. `01/02/2024` gives both of its readings."""
     for year, month, day in _YEAR_FIRST.findall(text):
         yield Day(int(year), int(month), int(day))
     for first, short, _, second, year in _YEAR_LAST.findall(text):
@@ -57,15 +45,33 @@ def days_in(text: str) -> Iterator[Day]:
     spelled = [(name, start, end, year) for name, start, end, year in _MONTH_FIRST.findall(text)]
     spelled += [(name, start, end, year) for start, end, name, year in _DAY_FIRST.findall(text)]
     for name, start, end, year in spelled:
-        yield from (Day(int(year) if year else None, _MONTH[name], int(d)) for d in (start, end) if d)
+        yield from (Day(int(year) if year else None, ENGLISH.months[name], int(d)) for d in (start, end) if d)
     yield from (Day(None, None, int(day)) for day in _ORDINAL.findall(text))
+
+
+def foreign_days_in(text: str, lexicon: Lexicon) -> Iterator[Day]:
+    """Every date in folded `text` that has one of the lexicon's months."""
+    for found in foreign_date(lexicon).finditer(text):
+        yield Day(int(found["year"]) if found["year"] else None, lexicon.months[found["month"]], int(found["day"]))
+
+
+@cache
+def foreign_date(lexicon: Lexicon) -> re.Pattern[str]:
+    """The language's own order of day, month and year. A short word may join them, as in `4 de mayo de 1991`."""
+    year, day, month = r"(?<!\d)(?P<year>\d{4})(?!\d)", r"(?<!\d)(?P<day>\d{1,2})(?!\d)", f"(?P<month>{lexicon.month})"
+    if lexicon.puts_year_first:
+        # The signs for year and day, as in 1991年5月4日, belong to the date.
+        sign = rf"\.? ?{UNSPACED.pattern}?"
+        return re.compile(rf"(?:{year}{sign} ?)?(?<!\d){month}\.? ?{day}{sign}")
+    joint = rf"(?:{SPACED_LETTER}{{0,2}}[ .,/-]{{1,2}}(?:{SPACED_LETTER}{{1,3}} )?)?"
+    return re.compile(rf"{day}{joint}{month}(?!{SPACED_LETTER})(?:{joint}{year})?")
 
 
 def as_days(value: object) -> list[Day]:
     """The readings of a value that is one full date, with or without a time; else nothing."""
     if not isinstance(value, str) or not 8 <= len(value) <= 32 or not value[-1].isalnum():
         return []
-    text = value.lower()
+    text = plain(value).lower()
     if not any(form.match(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_FIRST, _DAY_FIRST)):
         return []
     return [day for day in days_in(text) if day.year]
@@ -79,32 +85,6 @@ def times_in(text: str) -> Iterator[tuple[int, int]]:
             yield int(hour24), int(minute24)
     if "noon" in text:
         yield 12, 0
-
-
-def numbers_in(text: str) -> Iterator[float]:
-    """Every number in lower-case `text`. `1.234` gives both its English and its Spanish reading."""
-    for digits, thousands in _NUMBER.findall(text):
-        if digits.isdigit() and not thousands:
-            yield float(digits)
-            continue
-        for group, point in ((",", r"\."), (r"\.", ",")):
-            if re.fullmatch(rf"(\d{{1,3}}({group}\d{{3}})+|\d+)({point}\d+)?", digits):
-                plain = re.sub(group, "", digits).replace(",", ".")
-                yield float(plain) * (1000 if thousands else 1)
-    total = part = 0
-    for word in re.findall(r"[a-z]+", text):
-        if word in _WORD_VALUE:
-            part += _WORD_VALUE[word]
-            yield _WORD_VALUE[word]
-        elif word == "hundred":
-            part = (part or 1) * _SCALE[word]
-        elif word in _SCALE:
-            total, part = total + (part or 1) * _SCALE[word], 0
-        else:
-            if word != "and":
-                total = part = 0
-            continue
-        yield total + part
 
 
 def as_number(value: object) -> float | None:

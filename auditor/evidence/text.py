@@ -1,47 +1,41 @@
 """Prose, prepared for finding values in it and for quoting from it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
 
 import Stemmer
 
-from auditor.evidence.language import is_english
-from auditor.evidence.spelling import Day, days_in, numbers_in, times_in
-from auditor.words import words as known_words
+from auditor.evidence.language import other_languages
+from auditor.evidence.lexicon import Lexicon, lexicon_of
+from auditor.evidence.numbers import foreign_numbers_in, numbers_in
+from auditor.evidence.script import LATIN, SPACED_LETTER, UNSPACED, WORD, plain
+from auditor.evidence.script import fold as fold
+from auditor.evidence.spelling import Day, days_in, foreign_days_in, times_in
+from auditor.words import any_of, words
+
+STOPWORDS = words("english", "stopwords")
 
 _STEMMER = Stemmer.Stemmer("english")
-_WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_TOKEN = re.compile(r"\w(?:[\w.@+-]*\w)?")
-_ASCII_TOKEN = re.compile(_TOKEN.pattern, re.ASCII)
-_WHOLE_START = re.compile(r"(?<!\w)(?<!\w[.+-])")
-_WHOLE_END = re.compile(r"(?!\w|[.+-]\w)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
+_ID_PART = f"[{LATIN}_]"
+_LATIN_TOKEN = re.compile(rf"{_ID_PART}(?:[{LATIN}_.@+-]*{_ID_PART})?")
+_SPACED_TOKEN = re.compile(rf"{SPACED_LETTER}(?:[_.@+-]*{SPACED_LETTER})*")
+_WHOLE_START = re.compile(rf"(?<!{_ID_PART})(?<!{_ID_PART}[.+-])")
+_WHOLE_END = re.compile(rf"(?![.+-]?{_ID_PART})")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|\s*\n\s*|(?<=[。！？])\s*")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_CLAUSE_END = re.compile(r"[,;:()—]|\b(?:but|because|since|as|so|and you|pero|porque)\b")
-_NEGATION = re.compile(r"\b(no|not|never|without|nor|sin|nunca)\b|n['’]t\b")
-STOPWORDS = known_words("english", "stopwords")
-
-
-def fold(text: str) -> str:
-    """`text` without case or accents."""
-    if text.isascii():
-        return text.lower()
-    return _NON_ASCII.sub(_unaccented, text.casefold())
-
-
-def _unaccented(run: re.Match[str]) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", run[0]) if not unicodedata.combining(c))
+_CLAUSE_END = re.compile(rf"[,;:()—]|\b{any_of('english', 'clause_starts')}\b")
+_NEGATION = re.compile(rf"\b{any_of('english', 'negations')}\b|n['’]t\b")
+# A name has up to this many words, or characters where they stand for words.
+_NAME_WORDS, _NAME_CHARACTERS = 3, 10
+_SHORTEST_PHONE = 7
 
 
 def _words(text: str) -> list[str]:
     if text.isascii():  # several times quicker than the pattern
         return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(text)
+    return WORD.findall(text)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -92,9 +86,9 @@ class Text:
 
     def has_digits(self, value: str) -> bool:
         """Whether a long number stands here under any grouping, as phone numbers do."""
-        digits = re.sub(r"\D", "", value)
-        return len(digits) >= 7 and any(
-            run.endswith(digits) or (len(run) >= 7 and digits.endswith(run)) for run in self.digit_runs
+        digits = re.sub(r"\D", "", plain(value))
+        return len(digits) >= _SHORTEST_PHONE and any(
+            run.endswith(digits) or (len(run) >= _SHORTEST_PHONE and digits.endswith(run)) for run in self.digit_runs
         )
 
     def affirms(self, start: str) -> bool:
@@ -121,22 +115,39 @@ class Text:
     def sentences(self) -> list[str]:
         return [sentence for sentence in _SENTENCE_END.split(self.raw.strip()) if sentence]
 
-    @cached_property
+    @property
     def is_english(self) -> bool:
         """Whether English words can be looked for here, so that their absence means something."""
-        return is_english(self.sentences)
+        return not self.languages
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Those beside English."""
+        return other_languages(self.sentences)
+
+    @property
+    def lexicons(self) -> list[Lexicon]:
+        return list(map(lexicon_of, self.languages))
 
     @cached_property
     def tokens(self) -> list[str]:
         """Words with their inner punctuation, so that ids and email addresses stay whole."""
-        return list(dict.fromkeys((_ASCII_TOKEN if self.raw.isascii() else _TOKEN).findall(self.raw)))
+        text = plain(self.raw)
+        # An id can have letters of another script, as ЗК-1001 does, or only be joined to a word in one.
+        in_any_script = [] if text.isascii() else _SPACED_TOKEN.findall(text)
+        return list(dict.fromkeys(_LATIN_TOKEN.findall(text) + in_any_script))
+
+    @cached_property
+    def longest_name(self) -> int:
+        """How many of `words` a person's or a thing's name can take up."""
+        return _NAME_CHARACTERS if UNSPACED.search(self.folded) else _NAME_WORDS
 
     @cached_property
     def spans(self) -> list[str]:
-        """Each run of one, two or three words."""
-        words = self.words
-        runs = chain(pairwise(words), zip(words, words[1:], words[2:], strict=False))
-        return list(dict.fromkeys(chain(words, map(" ".join, runs))))
+        """Each run of words that is short enough to be a name."""
+        sizes = range(1, self.longest_name + 1)
+        runs = (run for size in sizes for run in zip(*(self.words[at:] for at in range(size)), strict=False))
+        return list(dict.fromkeys(map(" ".join, runs)))
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -144,15 +155,17 @@ class Text:
 
     @cached_property
     def digit_runs(self) -> list[str]:
-        return [re.sub(r"\D", "", run) for run in re.findall(r"\d[\d ().-]{5,}\d", self.raw)]
+        return [re.sub(r"\D", "", run) for run in re.findall(r"\d[\d ().-]{5,}\d", self.folded)]
 
     @cached_property
     def numbers(self) -> frozenset[float]:
-        return frozenset(numbers_in(self.folded))
+        foreign = (foreign_numbers_in(self.folded, lexicon) for lexicon in self.lexicons)
+        return frozenset(numbers_in(self.folded)).union(*foreign)
 
     @cached_property
     def days(self) -> frozenset[Day]:
-        return frozenset(days_in(self.folded))
+        foreign = (foreign_days_in(self.folded, lexicon) for lexicon in self.lexicons)
+        return frozenset(days_in(self.folded)).union(*foreign)
 
     @cached_property
     def times(self) -> frozenset[tuple[int, int]]:

@@ -131,7 +131,13 @@ def evaluate(
     version = _Identity(database)
 
     def said(words: str | list[str]) -> bool:
-        return any(map(scenario.affirms, [words] if isinstance(words, str) else words))
+        wanted = [words] if isinstance(words, str) else words
+        if scenario.is_english and any(map(str.isascii, wanted)):
+            return any(map(scenario.affirms, wanted))
+        # Negation is read in English alone, and nothing says which language the pack's words are in.
+        if any(map(scenario.affirms, wanted)) or any(scenario.has(word) for word in wanted if not word.isascii()):
+            return True
+        raise Undecided("said(...) finds none of its words, but the scenario may be in another language than they are")
 
     steps: list[Step] = []
     for position, action in enumerate(actions[:until]):
