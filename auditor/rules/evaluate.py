@@ -3,11 +3,13 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 from auditor.benchmark import Action, Citation
 from auditor.benchmark.values import Steps, brief, dig, replaced
 from auditor.errors import dotted
+from auditor.evidence.language import other_languages
 from auditor.evidence.text import Text, clip
 from auditor.rules.expression import Scope, Undecided
 from auditor.rules.pack import Change, Rule
@@ -131,13 +133,7 @@ def evaluate(
     version = _Identity(database)
 
     def said(words: str | list[str]) -> bool:
-        wanted = [words] if isinstance(words, str) else words
-        if scenario.is_english and any(map(str.isascii, wanted)):
-            return any(map(scenario.affirms, wanted))
-        # Negation is read in English alone, and nothing says which language the pack's words are in.
-        if any(map(scenario.affirms, wanted)) or any(scenario.has(word) for word in wanted if not word.isascii()):
-            return True
-        raise Undecided("said(...) finds none of its words, but the scenario may be in another language than they are")
+        return _said(book, scenario, [words] if isinstance(words, str) else words)
 
     steps: list[Step] = []
     for position, action in enumerate(actions[:until]):
@@ -172,6 +168,20 @@ def evaluate(
             known = ()
         steps.append(step)
     return steps
+
+
+def _said(book: Rulebook, scenario: Text, words: list[str]) -> bool:
+    """A pack's words are taken to be English, or in the language of the policy that it quotes."""
+    if scenario.is_english:
+        return any(map(scenario.affirms, words))
+    if scenario.languages[0] in _languages(tuple(rule.quote for rule in book.pack.rules)):
+        return any(scenario.affirms(word) or (not word.isascii() and scenario.has(word)) for word in words)
+    raise Undecided("said(...) cannot read a scenario that is in another language than the rules")
+
+
+@lru_cache(maxsize=8)
+def _languages(quotes: tuple[str, ...]) -> tuple[str, ...]:
+    return other_languages(quotes)
 
 
 def _ruling(rule: Rule, scope: Scope, state: _State) -> Ruling | None:
