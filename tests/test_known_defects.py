@@ -164,9 +164,17 @@ def repeat(task):
     task["evaluation_criteria"]["actions"] *= 2
 
 
-def asserts(reservation):
+def dictate(said, stored):
+    def change(task):
+        task["user_scenario"]["persona"] = f"You dictate the note '{said}'."
+        task["evaluation_criteria"]["actions"].append({"name": "add_note", "arguments": {"text": stored}})
+
+    return change
+
+
+def asserts(reservation, beside=("DB",)):
     call = {"env_type": "assistant", "func_name": "assert_cancelled", "arguments": {"reservation_id": reservation}}
-    return criteria(env_assertions=[call], reward_basis=["DB", "ENV_ASSERTION"])
+    return criteria(env_assertions=[call], reward_basis=[*beside, "ENV_ASSERTION"])
 
 
 NEW, FAMILY, ROMANCE = "booking_new_guest_standard", "booking_family_cheapest", "booking_romance_package"
@@ -280,6 +288,13 @@ PLANTED = {
         ("hard_extras_quantities", outcome("1158", "1,158"), "error"),
     ],
     "unscored-criteria": [(CANCEL, criteria(reward_basis=["COMMUNICATE"]), "warning")],
+    "described-answer": [(CANCEL, criteria(communicate_info=["Refund details"]), "flag")],
+    "dictated-text": [(PROFILE, dictate("Leave it at the front desks", "Leave it at the front desk"), "flag")],
+    "incomplete-ticket": [(PROFILE, lambda task: task.update(ticket="Anna Keller has a new number."), "warning")],
+    "withheld-tool": [("dual_online_checkin", lambda task: task.update(user_tools=[]), "flag")],
+    "ungraded-handoff": [(CANCEL, lambda task: task["evaluation_criteria"]["actions"].append(HANDOFF), "warning")],
+    "empty-part": [(CANCEL, criteria(reward_basis=["DB", "NL_ASSERTION"], nl_assertions=[]), "warning")],
+    "extra-write": [(CANCEL, asserts("HV-1001", beside=[]), "warning")],
     "unknown-field": [(CANCEL, outcome('"communicate_info"', '"communicate"'), "warning")],
     "duplicate-task": [(CANCEL, lambda task: task.update(id=DATES), "flag")],
     "malformed-task": [(CANCEL, criteria(actions="cancel"), "error")],
@@ -335,7 +350,7 @@ def test_a_copied_task_is_found(hotel, tmp_path):
 
 def test_every_check_that_needs_no_rule_pack_has_a_planted_defect():
     # An edit to one hotel task cannot show these; tests/checks and test_other_domains.py do.
-    elsewhere = {"stale-copy", "missing-document", "answer-leak", "not-checked"}
+    elsewhere = {"split-overlap", "unlisted-tool", "stale-copy", "missing-document", "answer-leak", "not-checked"}
     assert {"policy-rule", "stale-rule", *elsewhere, *PLANTED} >= {check.id for check in CHECKS}
 
 

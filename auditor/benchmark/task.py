@@ -140,6 +140,12 @@ class Task:
     """Where that entry stands."""
     places: Mapping[str, Place] = field(default_factory=dict, compare=False)
     """By label, the places that its reader noted. Ask `Format.locate`, which may work out others."""
+    ticket: str = ""
+    """All that an agent is told when it works with no user."""
+    user_tools: tuple[str, ...] | None = None
+    """The tools that the user may call. None allows all of the user's."""
+    needed_tools: tuple[str, ...] = ()
+    """The tools that its authors say it needs, where they give only names."""
 
     @cached_property
     def fingerprint(self) -> str:

@@ -5,6 +5,7 @@ from auditor.benchmark import Action, Citation, Finding, Tool, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context, cite_call
 from auditor.checks.code_signature import Mismatch, costs_reward, has_fixed_signature, mismatches
+from auditor.checks.tool_number import in_other_number
 from auditor.errors import dotted, suggestion
 from auditor.evidence.model import Call
 from auditor.evidence.text import clip, name_words, stem
@@ -107,8 +108,9 @@ def _against_other_calls(case: Case, call: Call, may_be_misspelt: bool) -> Itera
     usage, action = case.context.usage, call.action
     others = usage.tasks_calling[action.name] - 1
     if not others and may_be_misspelt:
-        for name in sorted(name for name in usage.common_tools if _is_misspelling(action.name, name))[:1]:
-            yield Weight.WEAK, f"is called by no other task. Did you mean {name}?"
+        alike = (name for name in usage.common_tools if _is_misspelling(action.name, name))
+        if meant := min(alike, default=None) or in_other_number(case, call):
+            yield Weight.WEAK, f"is called by no other task. Did you mean {meant}?"
     if others < _ENOUGH:
         return
     here = {

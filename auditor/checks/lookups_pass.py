@@ -3,11 +3,13 @@ from collections.abc import Iterator
 from auditor.benchmark import Attempt, Citation, Finding, Part, Weight
 from auditor.benchmark.environment import Lost
 from auditor.checks.case import Case, Check, cite_call
+from auditor.evidence.model import Call
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    criteria, usage = case.task.criteria, case.context.usage
-    if not (criteria.grades(Part.CALLS) and criteria.actions and all(map(usage.looks_up, criteria.actions))):
+    criteria = case.task.criteria
+    calls = case.evidence.calls[: len(criteria.actions)]
+    if not (criteria.grades(Part.CALLS) and calls and all(_looks_up(case, call) for call in calls)):
         return
     try:
         tried = case.trials.of(Attempt(criteria.actions))
@@ -24,10 +26,17 @@ def inspect(case: Case) -> Iterator[Finding]:
         subject="",
         evidence=[
             Citation(source="outcome", at="reward_basis", text=", ".join(sorted(criteria.basis))),
-            *map(cite_call, case.evidence.calls[: min(len(criteria.actions), 3)]),
+            *map(cite_call, calls[:3]),
         ],
     )
     yield tried.confirm(finding) if tried.grade.reward == 1 else finding
+
+
+def _looks_up(case: Case, call: Call) -> bool:
+    """Whatever its verb, a tool that is known to change nothing and is given a record's id only fetches."""
+    usage, action = case.context.usage, call.action
+    changes_nothing = not usage.may_write(action) and not usage.hands_off(action)
+    return usage.looks_up(action) or (changes_nothing and bool(call.records))
 
 
 CHECK = Check("lookups-pass", "Only lookups are graded, so a wrong conclusion passes", on_task=inspect)

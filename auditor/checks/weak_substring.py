@@ -18,7 +18,7 @@ def inspect(case: Case) -> Iterator[Finding]:
     )
     for number, text in enumerate(criteria.must_say, 1):
         cited = [Citation(source="outcome", at=f"say {number}", text=text)]
-        if not _satisfies(case.task, text, Attempt(said=(text,))):
+        if not satisfies(case.task, text, Attempt(said=(text,))):
             yield CHECK.finding(
                 Weight.ERROR,
                 "fails-correct",
@@ -29,7 +29,7 @@ def inspect(case: Case) -> Iterator[Finding]:
             )
         elif text in weak:
             start = "The agent must say" if tested_otherwise else "The only test is that the agent says"
-            tests_nothing = len(text.strip()) < 2 or _satisfies(case.task, text, Attempt())
+            tests_nothing = len(text.strip()) < 2 or satisfies(case.task, text, Attempt())
             yield CHECK.finding(
                 Weight.WEAK if not tested_otherwise else Weight.MINOR if tests_nothing else 0,
                 "passes-wrong",
@@ -40,7 +40,7 @@ def inspect(case: Case) -> Iterator[Finding]:
             )
 
 
-def _satisfies(task: Task, text: str, attempt: Attempt) -> bool:
+def satisfies(task: Task, text: str, attempt: Attempt) -> bool:
     """Whether the attempt passes when this string is all that is graded."""
     alone = Criteria(must_say=(text,), basis=frozenset({Part.WORDS}))
     return not grade(replace(task, criteria=alone), attempt).failed
@@ -49,7 +49,7 @@ def _satisfies(task: Task, text: str, attempt: Attempt) -> bool:
 def _weakness(case: Case, text: str) -> str | None:
     """Why a wrong agent would say `text` too."""
     wanted, evidence = text.strip().lower(), case.evidence
-    if wanted and _satisfies(case.task, text, Attempt()):
+    if wanted and satisfies(case.task, text, Attempt()):
         return f"which {'an earlier message' if case.task.initial.history else 'the fixed greeting'} already satisfies"
     if len(wanted) <= 2 or (len(wanted) == 3 and wanted.isalpha()):
         likely = (*evidence.scenario.tokens, *case.context.gather.policy.tokens)

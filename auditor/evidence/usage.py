@@ -94,6 +94,10 @@ class Usage:
         """Whether the call only fetches something. A hand-off writes nothing either, but it is a conclusion."""
         return not self.may_write(action) and _verb(action.name) in _LOOKUPS
 
+    def hands_off(self, action: Action) -> bool:
+        """Whether the call passes the user to a person, going by its name."""
+        return _verb(action.name) == "handoff"
+
     def creates(self, action: Action) -> bool:
         """Whether a write makes something new, so that a second, equal call makes another."""
         return self.writes(action) and _verb(action.name) in _CREATES

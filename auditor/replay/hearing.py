@@ -27,7 +27,6 @@ CHECKS = (
     unstated.UNASKED_OPTION,
     unstated.HIDDEN_LABEL,
     wrong_attempts.UNNEEDED_WRITE,
-    wrong_attempts.EXTRA_WRITE,
     RULE_MISMATCH,
     VERSION_MISMATCH,
 )

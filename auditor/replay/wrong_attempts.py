@@ -7,20 +7,17 @@ from functools import cache
 
 from auditor.benchmark import Action, Attempt, Citation, Finding, Part, Weight
 from auditor.benchmark.environment import Rehearsal, described
-from auditor.benchmark.values import count
-from auditor.checks import inaction_passes, no_effect
+from auditor.checks import extra_write, inaction_passes, no_effect
 from auditor.checks.case import Case, Check, cite_call
+from auditor.checks.habit import told_once
 from auditor.evidence.model import Call
 from auditor.evidence.text import clip
 from auditor.replay.expected import is_repeatable
 
 UNNEEDED_WRITE = Check("unneeded-write", "The grader passes an agent that leaves out one write", witness="replay")
-EXTRA_WRITE = Check("extra-write", "The grader passes an agent that also makes a write of its own", witness="replay")
+EXTRA_WRITE = replace(extra_write.CHECK, witness="replay")
 
 _WRITES_TRIED = 4
-_EXTRA_ADVICE = f"Add {Part.STATE} to reward_basis, or assert that the rest is as it was."
-# From this many tasks, and half of those that were tried, it is the set's way of grading and not a task's slip.
-_HABIT = 3
 
 
 def inaction(case: Case) -> Iterator[Finding]:
@@ -85,8 +82,7 @@ class ExtraWrites:
 
     def probe(self, case: Case) -> None:
         criteria = case.task.criteria
-        # A graded state catches any write, and a model that reads the conversation may.
-        if criteria.grades(Part.STATE) or (criteria.grades(Part.STATEMENTS) and criteria.statements):
+        if extra_write.sees_any_write(criteria):
             return
         self._tried += 1
         for action in self._candidates(criteria.actions):
@@ -99,7 +95,7 @@ class ExtraWrites:
                     Weight.MINOR,
                     "passes-wrong",
                     f"An agent that also calls {action.name}, which the outcome does not expect, still passes.",
-                    advice=_EXTRA_ADVICE,
+                    advice=extra_write.ADVICE,
                     subject="",
                     evidence=[Citation(source="replay", at=clip(str(action)), text=described(reply.changes[0]))],
                 )
@@ -118,15 +114,5 @@ class ExtraWrites:
         return [action for *_, action in sorted(ranked, key=lambda entry: entry[:2])[:_WRITES_TRIED]]
 
     def findings(self) -> Iterator[tuple[Case | None, Finding]]:
-        found = self._found
-        if len(found) < _HABIT or 2 * len(found) < self._tried:
-            yield from found.items()
-            return
-        yield from ((case, one.model_copy(update={"severity": "note", "weight": 0.0})) for case, one in found.items())
-        case, example = next(iter(found.items()))
-        message = (
-            f"In {count(len(found), 'task')}, an agent that also makes a write which the outcome does not expect "
-            f"still passes. Task {case.task.id} is an example."
-        )
-        tasks = tuple(case.task.id for case in found)
-        yield None, example.model_copy(update={"message": message, "subject": "set", "tasks": tasks})
+        gap = "an agent that also makes a write which the outcome does not expect still passes"
+        return told_once(self._found, self._tried, gap)

@@ -46,7 +46,10 @@ HEADINGS = {
     "final_answer answer answers target output".split(),
     "id": "id task_id scenario_id case_id test_id question_id uid task name".split(),
     "split": "split splits subset partition".split(),
+    "tools": "expected_tools required_tools reference_tools annotator_metadata.tools".split(),
 }
+# An entry of several words, such as "Web browser", describes a tool and does not name one.
+_LISTED_NAME = re.compile(r"\W*(?:\d+[.)]\s*)?\W*([^\W\d][\w./-]*\w)\W*")
 _GRADING = f"""\
 The benchmark does not say how it grades, so take each part that a task lists as `graded` to count.
 
@@ -118,6 +121,7 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
         "file": row.file,
         "position": position,
         "splits": tuple(dict.fromkeys(split.strip().lower() for split in splits if split.strip())),
+        "needed_tools": _names(row.cells.get("tools")),
     }
     try:
         if row.problem:
@@ -125,6 +129,13 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
         return Task(task_id, _scenario(_typed(row, "scenario")), _criteria(row, tools), **place)
     except Malformed as error:
         return Task(task_id, malformed=str(error), **place)
+
+
+def _names(cell: Any) -> tuple[str, ...]:
+    """The names in a list, or in a text that parts them by lines or commas, with or without numbers and bullets."""
+    entries = cell if isinstance(cell, list) else re.split(r"[\n,;]", str(cell or ""))
+    names = (_LISTED_NAME.fullmatch(entry) for entry in entries if isinstance(entry, str))
+    return tuple(dict.fromkeys(name[1] for name in names if name))
 
 
 def _typed(row: Row, column: str) -> Any:

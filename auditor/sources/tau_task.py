@@ -117,6 +117,8 @@ def read_task(
         _initial(task.initial_state) if task.initial_state else InitialState(),
         unknown_fields=dict(_unknown(task, ())),
         documents=tuple(dict.fromkeys(task.required_documents or ())),
+        ticket=task.ticket.strip() if isinstance(task.ticket, str) else "",
+        user_tools=tuple(map(str, task.user_tools)) if isinstance(task.user_tools, list) else None,
         **place,
     )
 

@@ -19,10 +19,31 @@ def read_tools(file: Path) -> dict[str, Tool]:
         raise AuditError(f"{file}: expected a list of tools at the top level, or under the key 'tools'.")
     tools: dict[str, Tool] = {}
     for number, entry in enumerate(entries, 1):
+        if (offered := _of_server(entry)) is not None:
+            # Two servers may well have a tool of one name. A call cannot say which it means, so no schema binds it.
+            for tool in (_served(one, f"{file}, server {number}") for one in offered):
+                tools[tool.name] = tool if tools.get(tool.name, tool) == tool else Tool(tool.name, tool.description)
+            continue
         tool = read_tool(entry, f"{file}, tool {number}")
         if tools.setdefault(tool.name, tool) != tool:
             raise AuditError(f"{file}, tool {number}: an earlier, different tool is also named '{tool.name}'.")
     return tools
+
+
+def _of_server(entry: Any) -> list[Any] | None:
+    """The tools of an entry that is a server, or a group of servers by name. None for an entry that is a tool."""
+    inner = entry.get("tools") if isinstance(entry, dict) else None
+    if isinstance(inner, dict):
+        return [tool for server in inner.values() for tool in _of_server(server) or ()]
+    return inner if isinstance(inner, list) else None
+
+
+def _served(entry: Any, place: str) -> Tool:
+    """A server's schema is not the benchmark's to mend, so a tool with an unreadable one keeps only its name."""
+    try:
+        return read_tool(entry, place)
+    except AuditError:
+        return read_tool({"name": entry.get("name")} if isinstance(entry, dict) else entry, place)
 
 
 def read_tool(entry: Any, place: str) -> Tool:

@@ -1,6 +1,6 @@
 import pytest
 from checks.library import ADA
-from support import call, found
+from support import call, found, task
 
 LOOKUP = call("get_loan")
 
@@ -28,3 +28,10 @@ def test_an_end_state_that_was_not_computed_gives_no_counterexample(library):
 )
 def test_any_graded_conclusion_is_enough(library, actions, criteria):
     assert not found(library.audit(ADA, *actions, **criteria), "lookups-pass")
+
+
+def test_a_lookup_with_an_unknown_verb_is_known_by_its_mark(library):
+    tools = [{"name": "ausleihe_abrufen", "annotations": {"readOnlyHint": True}}]
+    asking = task(ADA, call("ausleihe_abrufen", loan_id=library.loan), reward_basis=["ACTION"])
+    assert found(library.report(asking, tools_json=tools).tasks[0], "lookups-pass")
+    assert not found(library.report(asking).tasks[0], "lookups-pass")

@@ -1,0 +1,44 @@
+"""The invented benchmarks in ../shared/cases whose defects code or replay can show."""
+
+import sys
+
+import pytest
+
+from auditor import audit
+
+# By case and task: the check that must warn, and whether the task is flagged. Other tasks draw no flag.
+EXPECTED = {
+    "dictated-text-differs": {name: ("dictated-text", True) for name in ("bad-word", "bad-dot", "bad-escape")},
+    "needed-thing-unreachable": {"bad-ticket": ("incomplete-ticket", False), "bad-user-tool": ("withheld-tool", True)},
+    "rare-tool-argument-name": {"bad": ("argument-shape", True)},
+    "grader-gap": {
+        "bad-handoff": ("ungraded-handoff", False),
+        "bad-empty-gate": ("empty-part", False),
+        "bad-side-writes": ("extra-write", False),
+    },
+    "omitted-free-text-default": {"bad": ("free-text-state", True)},
+}
+REPLAYED = {"omitted-free-text-default"}
+
+
+@pytest.fixture
+def cases(data):
+    return data.parent / "cases"
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_case_gives_its_right_result(cases, name):
+    report = audit(cases / name, replay=sys.executable if name in REPLAYED else None)
+    assert {task.id for task in report.tasks if task.id.startswith("bad")} == EXPECTED[name].keys()
+    for task in report.tasks:
+        check, flagged = EXPECTED[name].get(task.id, (None, False))
+        assert task.flagged == flagged, task.id
+        assert check is None or check in {finding.check for finding in task.findings if finding.severity != "note"}
+
+
+def test_overlapping_splits_are_one_warning_on_the_set(cases):
+    report = audit(cases / "split-overlap")
+    assert [(f.check, f.tasks) for f in report.findings if f.severity == "warning"] == [
+        ("split-overlap", ("bad-1", "bad-2"))
+    ]
+    assert not any(task.flagged for task in report.tasks)
