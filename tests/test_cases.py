@@ -8,7 +8,7 @@ from auditor import audit
 
 # By case and task: the check that must warn, and whether the task is flagged. Other tasks draw no flag.
 EXPECTED = {
-    "dictated-text-differs": {name: ("dictated-text", True) for name in ("bad-word", "bad-dot", "bad-escape")},
+    "dictated-text-differs": dict.fromkeys(("bad-word", "bad-dot", "bad-escape"), ("dictated-text", True)),
     "needed-thing-unreachable": {"bad-ticket": ("incomplete-ticket", False), "bad-user-tool": ("withheld-tool", True)},
     "rare-tool-argument-name": {"bad": ("argument-shape", True)},
     "grader-gap": {
