@@ -14,7 +14,7 @@ from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
 from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
-from auditor.report.replay_hint import replay_hint
+from auditor.report.scope import with_scope
 from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
@@ -106,6 +106,8 @@ def select_cases(context: Context, tasks: Iterable[str | int] = (), split: str |
     cases, name = context.cases, context.benchmark.name
     if split is not None:
         known = dict.fromkeys(known for case in cases for known in case.task.splits)
+        if split not in known and split in context.benchmark.unmatched_ids:
+            raise AuditError(f"The split '{split}' of {name} lists only ids that no task has.")
         if split not in known:
             raise AuditError(f"{name} has no split '{split}'. Its splits: {', '.join(known) or 'none'}.")
         cases, name = [case for case in cases if split in case.task.splits], f"The {split} split of {name}"
@@ -136,8 +138,7 @@ def examine(
             earlier = gathered([testimony.at(options.levels, raising=False) for testimony in testimonies])
             testimonies.append(witness.hear(cases, standing(earlier), options))
     report = build_report(cases, testimonies, coverage_k, options.levels)
-    report.replay_hint = None if replay else replay_hint(cases[0].context.benchmark)
-    return Examination(report, list(cases))
+    return Examination(with_scope(report, cases[0].context.benchmark), list(cases))
 
 
 def _on_tools(

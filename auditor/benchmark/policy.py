@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from auditor.benchmark.wording import Wording, wording
+
 
 def squeezed(text: str) -> str:
     """`text` with each run of white space as one space: re-wrapping a line changes no quote."""
@@ -36,14 +38,16 @@ class Policy:
     def flat(self) -> str:
         return squeezed("\n".join([self.text, *(document.text for document in self.documents.values())]))
 
+    @cached_property
+    def _wording(self) -> Wording:
+        return wording("\n\n".join([self.text, *(document.text for document in self.documents.values())]))
+
     def contains(self, quote: str) -> bool:
-        return bool(quote.strip()) and squeezed(quote) in self.flat
+        """Whether it has these words and numbers, whatever their punctuation, emphasis or case."""
+        return self._wording.holds(wording(quote))
 
     def items_quoted(self, quote: str, section: str = "") -> list[PolicyItem]:
         """The items that hold `quote` or are part of it. `section` chooses among repeated sentences."""
-        wanted = squeezed(quote)
-        return [
-            item
-            for item in self.items
-            if (wanted in squeezed(item.text) or squeezed(item.text) in wanted) and section in item.section
-        ]
+        wanted = wording(quote).words
+        worded = ((item, wording(item.text).words) for item in self.items if section in item.section)
+        return [item for item, words in worded if wanted in words or words in wanted]

@@ -223,6 +223,10 @@ class Benchmark:
     copy_differences: tuple[Difference, ...] = ()
     user_tools: Mapping[str, Tool] = field(default_factory=dict, kw_only=True)
     code: Code | None = field(default=None, kw_only=True)
+    expects: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """Which of `database` and `policy` it should have, by its format or because a file for it is there."""
+    unmatched_ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
+    """By split, the ids that it lists and no task has."""
 
     def tool(self, action: Action) -> Tool | None:
         """The tool that a call names. A list of schemas does not say whose they are, so `tools` serves both sides."""

@@ -74,6 +74,7 @@ class AuditFlags(CheckFlags):
 
     def examine(self, source: str, asked: Models, tasks: Sequence[str] = (), split: str | None = None) -> "Examination":
         from auditor.pipeline import select_cases
+        from auditor.report.scope import with_scope
 
         examine = self.examiner()
         runs = RunOptions(
@@ -85,7 +86,7 @@ class AuditFlags(CheckFlags):
         )
         cases = select_cases(self.open(source), tasks, split)
         asker = (asked.client, asked.names[0]) if asked.names else None
-        return examine(
+        result = examine(
             cases,
             asked.judges,
             runs=runs,
@@ -93,6 +94,8 @@ class AuditFlags(CheckFlags):
             replay=self.replay,
             replay_timeout=self.replay_timeout,
         )
+        # The commands that the report suggests must read the same files.
+        return replace(result, report=with_scope(result.report, cases[0].context.benchmark, self.reading_options()))
 
 
 PLAIN_CHECKS = CheckFlags()

@@ -22,16 +22,12 @@ def run(
 ) -> None:
     """Audit a benchmark and report its broken tasks."""
     from auditor.report.console import console
-    from auditor.report.replay_hint import replay_hint
     from auditor.report.runs_view import print_runs
     from auditor.report.terminal import print_details, print_summary
 
-    typed = how.reading_options()
     source, how, settings = how.settled(source)
     with asking(models.under(settings), format) as asked:
         result = how.examine(source, asked, task or (), split or settings.split)
-    if result.report.replay_hint:
-        result.report.replay_hint = replay_hint(result.cases[0].context.benchmark, typed)
     deliver_report(result, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:

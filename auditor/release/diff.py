@@ -12,7 +12,9 @@ from auditor.benchmark.versions import change_between
 from auditor.checks.case import Case
 from auditor.release.edits import line_changes, task_edits, value_changes
 from auditor.release.pairing import pair_tasks
-from auditor.report.model import Report
+from auditor.release.rechecked import Recheck, common_judges, is_unreadable
+from auditor.report.model import Report, TaskReport
+from auditor.report.scope import read_by_model
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Entry(BaseModel):
     message: str
     fingerprint: str
     task_removed: bool = False
+    reason: str | None = None
+    """Why it was not checked again."""
 
 
 class FindingChanges(BaseModel):
@@ -51,7 +55,7 @@ class FindingChanges(BaseModel):
     introduced: list[Entry] = []
     remaining: list[Entry] = []
     unchecked: list[Entry] = []
-    """Gone, but the judge, runs, replay or rule that found them had no say on the new version."""
+    """Gone, but not looked for again."""
 
 
 class MetricChange(BaseModel):
@@ -75,6 +79,10 @@ class Diff(BaseModel):
     reasons: list[str]
     not_compared: list[str]
     incomplete: list[str]
+    gaps: list[str] = []
+    """What the new version's audit should have had, and lacked."""
+    unjudged: list[str] = []
+    """The tasks with an edited outcome or scenario that no model has read."""
 
 
 def compare(old: Version, new: Version) -> Diff:
@@ -95,7 +103,14 @@ def compare(old: Version, new: Version) -> Diff:
         reasons=reasons,
         not_compared=list(_not_compared(old, new)),
         incomplete=list(dict.fromkeys(before.incomplete + after.incomplete)),
+        gaps=[str(gap) for gap in after.gaps],
+        unjudged=_unjudged(tasks, after),
     )
+
+
+def _unjudged(tasks: TaskChanges, after: Report) -> list[str]:
+    read = {task.id for task in after.tasks if read_by_model(task)}
+    return [task.id for task in tasks.changed if task.kind in ("outcome", "wording", "unknown") and task.id not in read]
 
 
 def _task_changes(old: Version, new: Version, pairs: dict[int, int]) -> TaskChanges:
@@ -106,7 +121,8 @@ def _task_changes(old: Version, new: Version, pairs: dict[int, int]) -> TaskChan
     )
     for a, b in pairs.items():
         was, now = old.report.tasks[a], new.report.tasks[b]
-        if was.fingerprint == now.fingerprint:
+        regraded = {was.has_target, now.has_target} == {True, False}
+        if was.fingerprint == now.fingerprint and not regraded:
             changes.unchanged += 1
             if was.id != now.id:
                 changes.renumbered[was.id] = now.id
@@ -116,7 +132,9 @@ def _task_changes(old: Version, new: Version, pairs: dict[int, int]) -> TaskChan
             kind = "grading" if change == "untouched" else change
             changes.changed.append(ChangedTask(id=now.id, kind=kind, edits=task_edits(first, second)))
         else:
-            changes.changed.append(ChangedTask(id=now.id, kind="unknown"))
+            changes.changed.append(
+                ChangedTask(id=now.id, kind="grading" if was.fingerprint == now.fingerprint else "unknown")
+            )
     return changes
 
 
@@ -149,63 +167,50 @@ def _shared_changes(old: Version, new: Version) -> dict[str, list[str]]:
     return {part: lines for part, lines in changes.items() if lines}
 
 
-def _common_judges(before: Report, after: Report) -> list[str]:
-    """A model with other prompts is another judge."""
-    both = (judge for judge in before.judges if judge in after.judges)
-    return [judge for judge in both if before.prompt_versions.get(judge) == after.prompt_versions.get(judge)]
-
-
-def _common_witnesses(before: Report, after: Report) -> set[str]:
-    heard = {
-        "checks": True,
-        "runs": before.runs and after.runs,
-        "replay": all(any(task.changes is not None for task in report.tasks) for report in (before, after)),
-    }
-    return {witness for witness, on_both in heard.items() if on_both} | set(_common_judges(before, after))
-
-
-def _rules(report: Report) -> set[str]:
-    return {rule for item in report.policy.items for rule in item.rules}
-
-
 def _gravities(findings: Sequence[Finding]) -> dict[str, int]:
     return {f.fingerprint: SEVERITIES.index(f.severity) for f in reversed(findings) if f.severity != "note"}
 
 
 def _finding_changes(before: Report, after: Report, pairs: dict[int, int]) -> FindingChanges:
-    witnesses = _common_witnesses(before, after)
-    dropped = _rules(before) - _rules(after)
+    recheck = Recheck(before, after)
     changes = FindingChanges()
 
-    def entry(task: str | None, finding: Finding, removed: bool = False) -> Entry:
-        return Entry(task=task, task_removed=removed, **finding.model_dump(include=set(Entry.model_fields)))
+    def entry(task: TaskReport | None, finding: Finding, reason: str | None = None, removed: bool = False) -> Entry:
+        fields = finding.model_dump(include=set(Entry.model_fields))
+        return Entry(task=task.id if task else None, task_removed=removed, reason=reason, **fields)
 
-    def sort(task: str | None, old: Sequence[Finding], new: Sequence[Finding]) -> None:
+    def sort(
+        earlier: TaskReport | None, task: TaskReport | None, old: Sequence[Finding], new: Sequence[Finding]
+    ) -> None:
         was, now = _gravities(old), _gravities(new)
         for finding in old:
             if finding.severity != "note" and finding.fingerprint not in now:
-                switched_off = finding.check == "policy-rule" and finding.subject.partition(" ")[0] in dropped
-                unfinished = after.incomplete and finding.witness != "checks"
-                unchecked = finding.witness not in witnesses or switched_off or unfinished
-                (changes.unchecked if unchecked else changes.fixed).append(entry(task, finding))
+                reason = recheck.why_not(finding, earlier, task)
+                (changes.unchecked if reason else changes.fixed).append(entry(task, finding, reason))
         for finding in new:
-            if finding.severity != "note" and finding.witness in witnesses:
+            if finding.severity != "note" and finding.witness in recheck.witnesses:
                 # As in the gate, a finding that has become graver is new.
                 known = was.get(finding.fingerprint, len(SEVERITIES)) <= SEVERITIES.index(finding.severity)
                 (changes.remaining if known else changes.introduced).append(entry(task, finding))
 
-    earlier = {b: before.tasks[a].findings for a, b in pairs.items()}
+    paired = {b: before.tasks[a] for a, b in pairs.items()}
     for place, task in enumerate(after.tasks):
-        sort(task.id, earlier.get(place, ()), task.findings)
-    sort(None, before.findings, after.findings)
+        earlier = paired.get(place)
+        sort(earlier, task, earlier.findings if earlier else (), task.findings)
+    sort(None, None, before.findings, after.findings)
+    # An entry that cannot be read may have lost its id, and be the very task that seems removed.
+    nameless = any(is_unreadable(task) for place, task in enumerate(after.tasks) if place not in paired)
+    gone, reason = (
+        (changes.unchecked, "a task cannot be read, and may be this one") if nameless else (changes.fixed, None)
+    )
     for place, task in enumerate(before.tasks):
         if place not in pairs:
-            changes.fixed += (entry(task.id, f, removed=True) for f in task.findings if f.severity != "note")
+            gone += (entry(task, f, reason, removed=True) for f in task.findings if f.severity != "note")
     return changes
 
 
 def _metric_changes(before: Report, after: Report) -> Iterator[MetricChange]:
-    for judge in _common_judges(before, after):
+    for judge in common_judges(before, after):
         for metric, was in before.by_judge[judge].items():
             if metric.endswith("coverage") and before.policy.coverage_k != after.policy.coverage_k:
                 continue
@@ -216,7 +221,7 @@ def _metric_changes(before: Report, after: Report) -> Iterator[MetricChange]:
 
 def _not_compared(old: Version, new: Version) -> Iterator[str]:
     before, after = old.report, new.report
-    if judges := sorted({*before.judges, *after.judges} - set(_common_judges(before, after))):
+    if judges := sorted({*before.judges, *after.judges} - set(common_judges(before, after))):
         yield f"{', '.join(judges)}, for want of the same judge and prompts on both sides"
     if before.policy.coverage_k != after.policy.coverage_k:
         yield "coverage, which was counted with another --coverage-k"

@@ -41,7 +41,7 @@ def _causes(entries: Sequence[Entry], by_message: bool = True) -> list[tuple[Ent
     """Errors first, each with the tasks that share it."""
     causes: dict[tuple[str, str, str], tuple[Entry, list[str]]] = {}
     for entry in sorted(entries, key=lambda entry: entry.severity):
-        key = entry.severity, entry.check, entry.message if by_message else ""
+        key = entry.severity, entry.check, (entry.message if by_message else "") + (entry.reason or "")
         name = "the set" if entry.task is None else entry.task + " (removed)" * entry.task_removed
         if name not in (names := causes.setdefault(key, (entry, []))[1]):
             names.append(name)
@@ -79,7 +79,16 @@ def _verdict_lines(diff: Diff) -> list[str]:
         verdict = f"Agents' scores on the two versions are not comparable: {'; '.join(diff.reasons)}."
         if diff.tasks.unchanged and not diff.shared_changes:
             verdict += f" Compare them on the {count(diff.tasks.unchanged, 'unchanged task')}."
-    return [verdict, *(f"Not compared: {what}." for what in diff.not_compared)]
+    unjudged = (
+        "Only a model judge can tell whether the outcome still serves the request after the edits to "
+        f"{_names(diff.unjudged)}: add --judge PROVIDER/MODEL."
+    )
+    return [
+        *(f"Not checked in the new version: {gap}" for gap in diff.gaps),
+        *[unjudged] * bool(diff.unjudged),
+        verdict,
+        *(f"Not compared: {what}." for what in diff.not_compared),
+    ]
 
 
 def diff_study(diff: Diff) -> Study:
@@ -90,6 +99,7 @@ def diff_study(diff: Diff) -> Study:
             title,
             [
                 {"tasks": listing(ids, _MOST_NAMES), "severity": e.severity, "check": e.check, "message": e.message}
+                | ({"reason": e.reason} if e.reason else {})
                 for e, ids in _causes(found[name])
             ],
         )
@@ -119,8 +129,8 @@ def _print_findings(name: str, entries: Sequence[Entry], out: Console) -> None:
         out.print(styled("  ", severity, f"{entry.check}: ", (_names(ids), "bold")), soft_wrap=True)
         if name == "introduced":
             _print_wrapped(styled(entry.message), out, first=10, rest=10)
-        elif name == "fixed":
-            out.print(one_line(" " * 10, (entry.message, "dim"), width=out.width))
+        elif name != "remaining":
+            out.print(one_line(" " * 10, (entry.reason or entry.message, "dim"), width=out.width))
     if rest := [task for _, ids in causes[_MOST_CAUSES:] for task in ids]:
         out.print(styled("  More in ", (_names(list(dict.fromkeys(rest))), "bold")), soft_wrap=True)
 

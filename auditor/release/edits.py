@@ -110,6 +110,7 @@ def task_edits(old: Task, new: Task) -> dict[str, list[str]]:
         "say": line_changes(was.must_say, now.must_say),
         "statements": line_changes(was.statements, now.statements),
         "graded": [word_changes(" ".join(sorted(was.basis)), " ".join(sorted(now.basis)))],
+        "end state": [word_changes(*("compared" if c.has_target else "not compared" for c in (was, now)))],
         "initial state": chain(
             value_changes(_state(old), _state(new)), call_changes(old.initial.calls, new.initial.calls)
         ),

@@ -2,17 +2,18 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
-from auditor.benchmark import Finding
+from auditor.benchmark import Finding, Weight
 from auditor.benchmark.finding import SEVERITIES
 from auditor.errors import AuditError, suggestion
 from auditor.judges.verdict import MODEL_METRICS
 from auditor.release.decisions import Decision, read_decisions
 from auditor.release.pairing import pair_tasks
-from auditor.report.model import Gate, Report, TaskFinding
+from auditor.report.model import REVIEWER, Gap, GapKind, Gate, Report, TaskFinding, TaskReport
+from auditor.report.risk import risk
 
 _METRICS = (*MODEL_METRICS, "coverage", "challenge_coverage")
 
@@ -20,44 +21,66 @@ _METRICS = (*MODEL_METRICS, "coverage", "challenge_coverage")
 def gate(
     report: Report,
     *,
-    fail_on: Literal["error", "warning"] = "error",
+    fail_on: Literal["error", "warning", "flagged"] = "error",
     baseline: Report | str | Path | None = None,
     decisions: Sequence[str | Path] | str | Path = (),
     minimums: Mapping[str, float] | None = None,
+    accept: Sequence[str] | str = (),
 ) -> Gate:
-    """Hold a report against the release rules, as `audit check` does."""
-    if fail_on not in ("error", "warning"):
-        raise AuditError(f"fail_on is 'error' or 'warning', not '{fail_on}'.")
+    """Hold a report against the release rules, as `audit check` does. `accept` names the kinds of gap that may stay."""
+    if fail_on not in ("error", "warning", "flagged"):
+        raise AuditError(f"fail_on is 'error', 'warning' or 'flagged', not '{fail_on}'.")
     check_minimums(minimums or {})
-    known = _known(report, baseline if baseline is None or isinstance(baseline, Report) else Report.load(baseline))
+    accept = [accept] if isinstance(accept, str) else accept
+    check_accepted(accept)
+    earlier = baseline if baseline is None or isinstance(baseline, Report) else Report.load(baseline)
+    known = _known(report, earlier)
     decided = read_decisions([decisions] if isinstance(decisions, str | Path) else decisions)
     by_task = defaultdict(list)
     for decision in decided:
         by_task[decision.fingerprint].append(decision)
 
-    failing, old, dismissed = [], 0, 0
-    for task, finding in report.all_findings():
-        gravity = SEVERITIES.index(finding.severity)
-        if gravity > SEVERITIES.index(fail_on):
-            continue
-        # A finding that has become graver is new.
-        before = (f.severity for f in known.get(id(task), ()) if f.fingerprint == finding.fingerprint)
-        if any(SEVERITIES.index(severity) <= gravity for severity in before):
-            old += 1
-        elif task and _is_dismissed(finding, by_task[task.fingerprint]):
-            dismissed += 1
-        else:
-            failing.append(TaskFinding(task=task.id if task else None, finding=finding))
+    failing: list[TaskFinding] = []
+    old, dismissed = 0, 0
+    confirmed_before = set(earlier.gate.confirmed) if earlier and earlier.gate else set()
+    for task in (*report.by_risk(), None):
+        was, own = known.get(id(task)), by_task[task.fingerprint] if task else []
+        by_flag = fail_on == "flagged" and task is not None and task.flagged
+        levels = ("error", "warning") if fail_on == "warning" or by_flag else ("error",)
+        counted = [finding for finding in (task or report).findings if finding.severity in levels]
+        new = [finding for finding in counted if not _is_known(finding, was.findings if was else ())]
+        left = [finding for finding in new if not _is_dismissed(finding, own)]
+        old, dismissed = old + len(counted) - len(new), dismissed + len(new) - len(left)
+        was_flagged = isinstance(was, TaskReport) and was.flagged
+        # A flag that was accepted is not raised again by a finding too weak to flag the task.
+        if by_flag and (was_flagged or len(left) < len(new)) and risk(left) < Weight.FLAG:
+            left = []
+        if fail_on == "flagged" and not left:
+            is_accepted = was_flagged or (isinstance(was, TaskReport) and was.id in confirmed_before)
+            left = [] if is_accepted else [_confirmation(decision) for decision in own if decision.broken][:1]
+        failing += (TaskFinding(task=task.id if task else None, finding=finding) for finding in left)
     unmet = [problem for name, least in (minimums or {}).items() if (problem := _unmet(report, name, least))]
+    lacking = [*report.gaps, *_lost_pack(report, earlier)]
+    gaps = [gap for gap in lacking if gap.kind not in accept]
     return Gate(
-        passed=not (failing or unmet or report.incomplete),
+        passed=not (failing or unmet or report.incomplete or gaps),
         fail_on=fail_on,
         failing=failing,
         unmet=unmet,
         in_baseline=old,
         dismissed=dismissed,
         lapsed=_lapsed(report, decided),
+        gaps=gaps,
+        accepted=[gap for gap in lacking if gap.kind in accept],
+        flagged=[task.id for task in report.by_risk() if _stays_flagged(task, by_task[task.fingerprint])],
+        confirmed=[task.id for task in report.tasks if any(d.broken for d in by_task[task.fingerprint])],
     )
+
+
+def check_accepted(kinds: Sequence[str]) -> None:
+    for kind in kinds:
+        if kind not in get_args(GapKind):
+            raise AuditError(f"'{kind}' is nothing to accept. The kinds of gap are: {', '.join(get_args(GapKind))}.")
 
 
 def check_minimums(minimums: Mapping[str, float]) -> None:
@@ -72,15 +95,47 @@ def check_minimums(minimums: Mapping[str, float]) -> None:
             raise AuditError(f"The minimum {metric} is a share: write {least / 100:g}, not {least:g}.")
 
 
-def _known(report: Report, baseline: Report | None) -> dict[int, list[Finding]]:
-    """The baseline's findings, by the `id()` of the task that they now belong to, or of None for the set.
+def _known(report: Report, baseline: Report | None) -> dict[int, Report | TaskReport]:
+    """The baseline's tasks, by the `id()` of the task that each has become, and the baseline itself by that of None.
 
     Tasks are paired one to one, so a new task inherits nothing from one whose id or text it takes.
     """
     if baseline is None:
         return {}
     pairs = pair_tasks(baseline.tasks, report.tasks).items()
-    return {id(None): baseline.findings} | {id(report.tasks[new]): baseline.tasks[old].findings for old, new in pairs}
+    return {id(None): baseline, **{id(report.tasks[new]): baseline.tasks[old] for old, new in pairs}}
+
+
+def _is_known(finding: Finding, earlier: Sequence[Finding]) -> bool:
+    """A finding that has become graver is new."""
+    gravity = SEVERITIES.index(finding.severity)
+    return any(f.fingerprint == finding.fingerprint and SEVERITIES.index(f.severity) <= gravity for f in earlier)
+
+
+def _stays_flagged(task: TaskReport, decisions: Sequence[Decision]) -> bool:
+    return task.flagged and not all(_is_dismissed(f, decisions) for f in task.findings if f.severity != "note")
+
+
+def _confirmation(decision: Decision) -> Finding:
+    return Finding(
+        check="confirmed",
+        severity="warning",
+        effect="none",
+        message=f"{decision.rater or 'A reviewer'} confirmed this task as broken. {decision.reason}".strip(),
+        advice="Repair the task; the confirmation lapses when it changes.",
+        witness=REVIEWER,
+    )
+
+
+def _lost_pack(report: Report, baseline: Report | None) -> Iterator[Gap]:
+    """Once every quote is gone, only the baseline remembers that there were rules."""
+    has_policy = not any(gap.kind == "policy" for gap in report.gaps)
+    if baseline and baseline.policy.rule_pack and not report.policy.rule_pack and has_policy:
+        yield Gap(
+            kind="stale-rule",
+            message=f"The baseline was checked by the rule pack '{baseline.policy.rule_pack}', and now no pack applies",
+            advice="Name a pack for the present policy with --rules, or make a new baseline.",
+        )
 
 
 def _lapsed(report: Report, decisions: Sequence[Decision]) -> list[str]:

@@ -26,7 +26,8 @@ class Settings(BaseModel):
 
     format_version: int = 1
     source: str | None = None
-    fail_on: Literal["error", "warning"] | None = None
+    fail_on: Literal["error", "warning", "flagged"] | None = None
+    accept: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     baseline: Path | None = None
     decisions: Paths = []
     min: dict[str, float] = {}

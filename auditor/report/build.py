@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median
 from typing import Any
 
-from auditor.benchmark import Finding, Weight
+from auditor.benchmark import Finding, Part, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Context
 from auditor.judges.local import NAME as LOCAL
 from auditor.judges.verdict import MODEL_METRICS, Verdict
 from auditor.report.counterexample import explained
+from auditor.report.gaps import find_gaps
 from auditor.report.merge import merge_findings, settle_refuted
 from auditor.report.model import ItemReport, PolicyReport, Report, Scores, Summary, TaskReport
 from auditor.report.panel import panel_report
@@ -53,6 +54,7 @@ def build_report(
         by_judge={name: set_metrics(found, items, coverage_k) for name, found in verdicts.items()},
         assessed={name: _assessed(found) for name, found in verdicts.items()},
         incomplete=[*_failures(verdicts), *(work for testimony in testimonies for work in testimony.incomplete)],
+        gaps=find_gaps(cases, heard, levels or {}),
         panel=panel_report([task.id for task in tasks], {name: verdicts[name] for name in models}),
         check_levels=dict(levels or {}),
         summary=_summary(tasks, about_set, do_nothing),
@@ -142,6 +144,8 @@ def _task(
         splits=list(case.task.splits),
         risk=rank,
         flagged=rank >= Weight.FLAG,
+        assessed=_is_assessed(case, by_judge.values(), rank),
+        has_target=case.task.criteria.grades(Part.STATE),
         scores=_scores(headline),
         not_assessed=headline.not_assessed | _joined(testimony.not_assessed.get(case, {}) for testimony in testimonies),
         by_judge={name: _scores(verdict) for name, verdict in by_judge.items()},
@@ -153,6 +157,12 @@ def _task(
         ],
         **_joined(testimony.task_sections.get(case, {}) for testimony in testimonies),
     )
+
+
+def _is_assessed(case: Case, verdicts: Iterable[Verdict], rank: float) -> bool:
+    """Complexity does not count: it says nothing of whether the outcome is right."""
+    scored = any(metric in verdict.scores for verdict in verdicts for metric in ("fit", "policy"))
+    return not case.task.malformed and (scored or case.changes is not None or rank >= Weight.FLAG)
 
 
 def _passed_by_inaction(findings: Sequence[Finding]) -> bool:

@@ -4,17 +4,18 @@ from rich.console import Console
 
 from auditor.benchmark.values import count, listing
 from auditor.report.console import styled
-from auditor.report.model import Report
+from auditor.report.model import Gate, Report
+from auditor.report.scope import all_clear, next_lines, scope_lines
 from auditor.report.task_view import print_finding
 
 _IN_FULL = 20
+_LEVELS = {"error": "error", "warning": "error or warning", "flagged": "error or flag"}
 
 
 def gate_lines(report: Report) -> list[str]:
     """The verdict first, then what else bears on it."""
     gate = report.gate
     assert gate is not None
-    level = "error" if gate.fail_on == "error" else "error or warning"
     if gate.failing:
         ids = list(dict.fromkeys(entry.task for entry in gate.failing if entry.task is not None))
         places = ["the set"] * any(entry.task is None for entry in gate.failing)
@@ -24,17 +25,49 @@ def gate_lines(report: Report) -> list[str]:
         verdict = "Not passed: the audit is incomplete."
     elif gate.unmet:
         verdict = "Failed: a minimum is not met."
+    elif gate.gaps:
+        verdict = "Not passed: the audit lacked something that it should have had."
     else:
         new = "new " if gate.in_baseline or gate.dismissed else ""
-        verdict = f"Passed: no {new}{level} in {count(len(report.tasks), 'task')}."
+        verdict = f"Passed: {all_clear(report, new + _LEVELS[gate.fail_on])}."
     excused = [f"{n} {why}" for n, why in ((gate.in_baseline, "in the baseline"), (gate.dismissed, "dismissed")) if n]
     return [
         verdict,
         *(f"Minimum: {problem}." for problem in gate.unmet),
         *(f"Incomplete: {reason}" for reason in report.incomplete),
+        *_gap_lines(gate),
+        *_doubt_lines(gate),
         *[f"Findings not counted: {', '.join(excused)}."] * bool(excused),
         *[f"These tasks changed, so their dismissals lapsed: {listing(gate.lapsed, 20)}."] * bool(gate.lapsed),
+        *scope_lines(report),
+        # With a gap, the lines above have said what to do.
+        *(() if gate.gaps else next_lines(report)),
     ]
+
+
+def _gap_lines(gate: Gate) -> list[str]:
+    remedies = {gap.kind: gap.advice for gap in gate.gaps}
+    return [
+        *(f"Not checked: {gap}" for gap in gate.gaps),
+        *(f"Next: {advice} To pass without that: --accept {kind}" for kind, advice in remedies.items()),
+        *(f"Not checked, and accepted: {gap}" for gap in gate.accepted),
+    ]
+
+
+def _doubt_lines(gate: Gate) -> list[str]:
+    """The tasks that are flagged or confirmed, and that the verdict has not named."""
+    failing = {entry.task for entry in gate.failing}
+    flagged, confirmed = ([task for task in tasks if task not in failing] for tasks in (gate.flagged, gate.confirmed))
+    lines = [
+        *[f"Flagged for review, but not failing: {count(len(flagged), 'task')}."] * bool(flagged),
+        *[
+            f"Confirmed broken by a reviewer, but not failing: {count(len(confirmed), 'task')} ({listing(confirmed, 10)})."
+        ]
+        * bool(confirmed),
+    ]
+    if lines and gate.fail_on != "flagged":
+        lines[-1] += " --fail-on flagged fails on new ones."
+    return lines
 
 
 def print_gate(report: Report, out: Console) -> None:
@@ -53,4 +86,4 @@ def print_gate(report: Report, out: Console) -> None:
     verdict, *rest = gate_lines(report)
     out.print(styled((verdict, "bold green" if report.gate.passed else "bold red")))
     for line in rest:
-        out.print(styled(line))
+        out.print(styled(line), soft_wrap=line.startswith("Next"))

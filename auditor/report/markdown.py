@@ -8,20 +8,29 @@ from auditor.report.findings_csv import citation_line
 from auditor.report.gate_view import gate_lines
 from auditor.report.markdown_text import inert
 from auditor.report.model import Report
+from auditor.report.scope import next_lines, scope_lines
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_CHARACTERS = 50_000
 _MOST_ROWS = 40
 
 
+def _opening(report: Report) -> list[str]:
+    unassessed = report.scope.unassessed if report.scope else 0
+    return [
+        *(f"Incomplete: {reason}" for reason in report.incomplete),
+        *(f"Not checked: {gap}" for gap in report.gaps),
+        *[f"The outcome of {count(unassessed, 'task')} was not assessed."] * bool(unassessed),
+        *scope_lines(report),
+        *next_lines(report),
+    ]
+
+
 def as_markdown(report: Report) -> str:
     summary = report.summary
     metrics = ("fit", "policy", "complexity", "coverage")
     lines = [f"## Audit of {inert(report.source)}", ""]
-    lines += [
-        f"{inert(line)}\n"
-        for line in (gate_lines(report) if report.gate else [f"Incomplete: {r}" for r in report.incomplete])
-    ]
+    lines += [f"{inert(line)}\n" for line in (gate_lines(report) if report.gate else _opening(report))]
     lines += [f"| judge | {' | '.join(metrics)} |", "|---" * 5 + "|"]
     lines += [
         f"| {inert(judge)} | {' | '.join(figure(scores.get(m)) for m in metrics)} |"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from auditor.benchmark import Finding
+from auditor.benchmark.values import listing
 from auditor.errors import AuditError, suggestion
 from auditor.files import parse_stored, read_json
 from auditor.runs.summary import RunsReport, TaskRuns
@@ -13,7 +15,10 @@ from auditor.runs.summary import RunsReport, TaskRuns
 DECISIONS_VERSION = 1
 """Of the CSV that the review page exports and the gate reads."""
 
+REVIEWER = "reviewer"
+
 Scores = dict[str, float | None]
+GapKind = Literal["database", "policy", "stale-rule", "undecided-rule", "split"]
 
 
 class _WithSections(BaseModel):
@@ -28,6 +33,10 @@ class TaskReport(_WithSections):
     splits: list[str] = []
     risk: float
     flagged: bool
+    assessed: bool | None = None
+    """False if nothing judged or ran its outcome, so that its low risk says nothing. None in an older report."""
+    has_target: bool | None = None
+    """Whether its end state is compared, which the fingerprint does not show. None in an older report."""
     scores: Scores
     not_assessed: dict[str, str]
     by_judge: dict[str, Scores] = {}
@@ -88,6 +97,32 @@ class TaskFinding(BaseModel):
     finding: Finding
 
 
+class Gap(BaseModel):
+    """Something that the audit should have had, and lacked."""
+
+    kind: GapKind
+    message: str
+    advice: str
+    tasks: list[str] = []
+
+    def __str__(self) -> str:
+        return self.message + (
+            f"; {'ids' if self.kind == 'split' else 'tasks'}: {listing(self.tasks, 10)}." if self.tasks else "."
+        )
+
+
+class Scope(BaseModel):
+    """The numbers of tasks on which each kind of work was done."""
+
+    tools_run: int
+    policy_checked: int
+    read_by_model: int
+    unassessed: int
+    done: str
+    """The first three, as a sentence."""
+    next_step: str | None
+
+
 class Gate(BaseModel):
     passed: bool
     fail_on: str
@@ -98,6 +133,13 @@ class Gate(BaseModel):
     dismissed: int
     lapsed: list[str]
     """Tasks that have changed since they were dismissed."""
+    gaps: list[Gap] = []
+    """Those that were not accepted. With any, the gate does not pass."""
+    accepted: list[Gap] = []
+    flagged: list[str] = []
+    """The flagged tasks that no reviewer dismissed, whether or not they fail the gate."""
+    confirmed: list[str] = []
+    """The tasks that a reviewer confirmed as broken."""
 
 
 class ReplayHint(BaseModel):
@@ -118,6 +160,8 @@ class Report(_WithSections):
     """Work that was asked for and not finished."""
     check_levels: dict[str, str] = {}
     """The checks that the user switched `off`, or gave another severity."""
+    gaps: list[Gap] = []
+    scope: Scope | None = None
     prompt_versions: dict[str, str] = {}
     replay_hint: ReplayHint | None = None
     """How to run the benchmark's own code, if it has some and that was not done."""
@@ -148,7 +192,13 @@ class Report(_WithSections):
         if self.gate is None:
             return [(task, finding) for task, finding in pairs if finding.severity != "note"]
         failing = {(entry.task, entry.finding) for entry in self.gate.failing}
+        # A reviewer's confirmation is a finding of the gate's own.
+        confirmed = {entry.task: entry.finding for entry in self.gate.failing if entry.finding.witness == REVIEWER}
+        pairs += [(task, confirmed[task.id]) for task in self.tasks if task.id in confirmed]
         return [(task, finding) for task, finding in pairs if (task and task.id, finding) in failing]
+
+    def open_gaps(self) -> list[Gap]:
+        return self.gate.gaps if self.gate else self.gaps
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2) + "\n"

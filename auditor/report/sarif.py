@@ -58,9 +58,9 @@ def as_sarif(report: Report, cases: Sequence[Case]) -> str:
             place = {"artifactLocation": {"uri": _uri(file)}, "region": {"startLine": line}}
             result["locations"] = [{"physicalLocation": place}]
         results.append(result)
-    problems = [*report.incomplete, *(report.gate.unmet if report.gate else ())]
+    problems = [*report.incomplete, *map(str, report.open_gaps()), *(report.gate.unmet if report.gate else ())]
     invocation = {
-        "executionSuccessful": not report.incomplete,
+        "executionSuccessful": not (report.incomplete or report.open_gaps()),
         "toolExecutionNotifications": [{"level": "error", "message": {"text": _inert(text)}} for text in problems],
     }
     run = {"tool": {"driver": {"name": "audit", "rules": list(rules.values())}}, "invocations": [invocation]}

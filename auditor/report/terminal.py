@@ -13,9 +13,11 @@ from auditor.benchmark import Finding
 from auditor.benchmark.values import count, listing
 from auditor.report.console import STYLES, cited, figure, one_line, styled, table
 from auditor.report.model import Report, TaskReport
+from auditor.report.scope import all_clear, next_lines, scope_lines
 
 _SCREEN = 24
 _TALLEST = 45
+_MOST_GAPS = 2
 _FORMS = {"fit": ".2f", "policy": ".2f", "complexity": ".1f", "coverage": ".0%", "clarity": ".2f"}
 
 Cause = tuple[Finding, list[TaskReport]]
@@ -38,8 +40,14 @@ def print_summary(report: Report, out: Console) -> None:
         lines, rest = lines + entry, after
     by_check = [Text(), *_by_check(rest, width)] if lines and rest else _by_check(rest, width)
     lines += by_check if len(lines) + len(by_check) <= room else _by_severity(rest, width)
-    for line in (*head, *(lines or [Text("No errors or warnings.")]), *foot):
+    for line in (*head, *(lines or [Text(_nothing_found(report))]), *foot):
         out.print(line, soft_wrap=True)
+
+
+def _nothing_found(report: Report) -> str:
+    if report.scope and report.scope.unassessed:
+        return f"{all_clear(report, 'errors or warnings').capitalize()}."
+    return "No errors or warnings."
 
 
 def _fitted(names: Sequence[str], width: int) -> str:
@@ -60,6 +68,13 @@ def _head(report: Report, width: int) -> Iterator[Text]:
     yield from _not_assessed(report, width)
     for reason in report.incomplete[:3]:
         yield one_line(("Incomplete: ", "bold red"), reason, width=width)
+    for gap in report.gaps[:_MOST_GAPS]:
+        names = _fitted(gap.tasks, width - cell_len(f"Not checked: {gap.message}: "))
+        yield one_line(("Not checked: ", "bold red"), gap.message, f": {names}" if names else "", width=width)
+    if len(report.gaps) > _MOST_GAPS:
+        yield one_line(
+            f"{len(report.gaps) - _MOST_GAPS:,} more things were not checked; --all lists them.", width=width
+        )
     yield one_line(
         (f"{summary.flagged:,} flagged", "bold"),
         "; ",
@@ -159,7 +174,7 @@ def _by_severity(groups: Groups, width: int) -> list[Text]:
         one_line((f"{severity:<8}", STYLES[severity]), "also ", _fitted(names, width - 13), width=width)
         for severity, names in checks.items()
     ]
-    return [Text(), *lines] if lines else []
+    return lines
 
 
 def _foot(report: Report, width: int) -> Iterator[Text]:
@@ -169,15 +184,13 @@ def _foot(report: Report, width: int) -> Iterator[Text]:
         unexercised = "" if report.metrics.get("coverage") is None else f"{len(policy.unexercised):,} in no task, "
         gaps = f"{unexercised}{len(policy.without_rule):,} without a rule"
         yield one_line(f"{count(len(policy.items), 'policy item')}: {gaps}. --all lists everything.", width=width)
-    if hint := report.replay_hint:
-        yield styled("To run its own tools: ", (hint.command.replace("\n", " "), "bold"))
-        if hint.python is None:
-            yield one_line("  For PYTHON, give the interpreter where the benchmark is installed.", width=width)
+    yield from (one_line(line, width=width) for line in scope_lines(report))
+    yield from (styled((line, "bold")) for line in next_lines(report))
     riskiest = report.by_risk()[0]
     if riskiest.findings:
         arguments = [report.source, riskiest.id]
         guard = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-        yield styled("Next: ", (shlex.join(["audit", "show", *guard, *arguments]).replace("\n", " "), "bold"))
+        yield styled("Evidence: ", (shlex.join(["audit", "show", *guard, *arguments]).replace("\n", " "), "bold"))
 
 
 def print_details(report: Report, out: Console) -> None:
@@ -187,6 +200,8 @@ def print_details(report: Report, out: Console) -> None:
         for finding in task.findings:
             causes.setdefault((finding.check, finding.message, finding.refuted), (finding, []))[1].append(task.id)
     out.print()
+    for gap in report.gaps:
+        out.print(styled(("Not checked: ", "bold red"), f"{gap} {gap.advice}"))
     for finding, ids in [*((finding, []) for finding in report.findings), *causes.values()]:
         where = f"task{'s' if len(ids) > 1 else ''} {listing(ids, 40)}" if ids else "the set"
         out.print(styled((finding.severity, STYLES[finding.severity]), f" {finding.check}, ", (where, "bold")))

@@ -1,13 +1,17 @@
 """Which pack goes with a policy, and which of its rules still stand."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from auditor.benchmark import Benchmark, Policy
+from auditor.benchmark.wording import wording
 from auditor.files import datasets_dir, read_text
 from auditor.rules.expression import Memo
 from auditor.rules.pack import Pack, Rule, read_pack
+
+_OPENING_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,15 +52,29 @@ def select_rules(benchmark: Benchmark, file: Path | None = None) -> Rulebook | N
         file = benchmark.folder / "rules.toml"
     if file:
         return Rulebook(read_pack(file), benchmark.policy)
-    return shipped_rules(benchmark.policy)
+    return shipped_rules(benchmark.policy) or _outgrown(benchmark)
 
 
 def shipped_rules(policy: Policy) -> Rulebook | None:
-    for path in sorted(datasets_dir().glob("**/*rules.toml")):
-        # Compiling a pack takes time, so skip those that share no wording with the policy.
-        text = read_text(path)
-        if any(" ".join(item.text.split()[:5]) in text for item in policy.items):
-            book = Rulebook(_shipped(path), policy)
-            if len(book.active) > len(book.stale):
-                return book
+    return next((book for book in _candidates(policy) if len(book.active) > len(book.stale)), None)
+
+
+def _outgrown(benchmark: Benchmark) -> Rulebook | None:
+    """A pack for these very tools, most of whose quotes are gone. Dropping it would hide that its rules are stale."""
+    called = {action.name for task in benchmark.tasks for action in task.criteria.actions}
+    for book in _candidates(benchmark.policy):
+        # Domains copy sentences and a few tools from one another, so most of the pack's tools must be in use.
+        governed = {tool for rule in book.pack.rules for tool in rule.tools}
+        if book.active and 2 * len(governed & called) > len(governed):
+            return book
     return None
+
+
+def _candidates(policy: Policy) -> Iterator[Rulebook]:
+    """Compiling a pack takes time, so skip those that share no wording with the policy."""
+    openings = (item.text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS] for item in policy.items)
+    wanted = [wording(" ".join(words)).words for words in openings]
+    for path in sorted(datasets_dir().glob("**/*rules.toml")):
+        text = wording(read_text(path)).words
+        if any(words in text for words in wanted):
+            yield Rulebook(_shipped(path), policy)

@@ -76,6 +76,7 @@ def read(source: Source) -> Benchmark:
     folder = file.parent
     policy, tools = policy or _beside(folder / "policy.md"), tools or _beside(folder / "tools.json")
     schemas = read_tools(tools) if tools else {}
+    files = {"policy": policy, "database": _beside(folder / "db.json") or _beside(folder / "db.toml")}
     return Benchmark(
         name=source.name,
         tasks=tuple(_task(row, position, schemas) for position, row in enumerate(found)),
@@ -83,6 +84,7 @@ def read(source: Source) -> Benchmark:
         database=read_database(folder, "db"),
         tools=schemas,
         folder=folder,
+        expects=frozenset(part for part, there in files.items() if there),
     )
 
 

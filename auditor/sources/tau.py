@@ -88,6 +88,9 @@ def read(source: Source) -> Benchmark:
         tools=read_tools(tools) if tools else {},
         folder=folder,
         copy_differences=stale,
+        expects=frozenset({"database", "policy"}),
+        # One task's file is no reason to miss the others.
+        unmatched_ids={} if file.match(_TASK_FILES) else _unmatched(splits, tasks),
     )
 
 
@@ -150,6 +153,14 @@ def _splits(tasks_file: Path) -> dict[str, list[str]]:
         for task_id in dict.fromkeys(map(str, normal(ids))):
             splits[task_id].append(split)
     return splits
+
+
+def _unmatched(splits: dict[str, list[str]], tasks: tuple[Task, ...]) -> dict[str, tuple[str, ...]]:
+    known, unmatched = {task.id for task in tasks}, defaultdict(list)
+    for task_id, names in splits.items():
+        for name in () if task_id in known else names:
+            unmatched[name].append(task_id)
+    return {name: tuple(ids) for name, ids in unmatched.items()}
 
 
 FORMAT = Format(

@@ -59,6 +59,8 @@ function header() {
       gaps.length > 0 && h("span.muted.push", {}, `Not assessed: ${gaps.join(", ")}`)),
     h("div.row.figures", {}, figures.map(([value, name]) => h("span", {}, h("b", {}, value), h("span.muted", {}, name)))),
     report.incomplete.slice(0, 3).map((reason) => h("p.banner", {}, `Incomplete: ${reason}`)),
+    report.gaps.slice(0, 3).map((gap) => h("p.banner", {}, `Not checked: ${gap}`)),
+    h("p.muted", { id: "scope" }, report.scope_lines.join(" ")),
     h("nav.row", {}, tabs, progress, rater, h("button", { id: "export", click: () => decisions.download() }, "Export decisions ", h("kbd", {}, "e"))));
 }
 

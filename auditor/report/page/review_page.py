@@ -11,6 +11,7 @@ from auditor.report.counterexample import trial_lines
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.shell import document
 from auditor.report.runs_view import runs_tables
+from auditor.report.scope import next_lines, scope_lines
 
 
 class _Shared(dict[str, int]):
@@ -48,6 +49,8 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
         "tasks": [_task(task, case, shared) for task, case in zip(report.tasks, cases, strict=True)],
         "findings": [_finding(finding) for finding in report.findings],
         "runs": runs_tables(report.runs) if report.runs else {},
+        "scope_lines": [*scope_lines(report), *next_lines(report)],
+        "gaps": [str(gap) for gap in report.gaps],
         "decisions": decisions or {},
         "decisions_version": DECISIONS_VERSION,
     }

@@ -111,7 +111,7 @@ function taskBody(task) {
   return [
     gaps.length > 0 && h("p.muted", {}, gaps.join(" ")),
     // Only the gravest shows its evidence at first, so that the task itself stays in sight.
-    shown.length ? folded(shown).map((finding, place) => findingCard(finding, place === 0)) : h("p.muted", {}, "No errors or warnings."),
+    shown.length ? folded(shown).map((finding, place) => findingCard(finding, place === 0)) : h("p.muted", {}, task.assessed === false ? "Its outcome was not assessed." : "No errors or warnings."),
     notes.length > 0 && h("details", {}, h("summary.muted", {}, count(notes.length, "note")), h("div.stack", {}, notes.map((note) => findingCard(note, false)))),
     h("div.panes", {},
       card("Scenario", h("div.stacked", {}, terms(scenario))),
