@@ -42,22 +42,21 @@ def gate(
 
     failing: list[TaskFinding] = []
     old, dismissed = 0, 0
-    confirmed_before = set(earlier.gate.confirmed) if earlier and earlier.gate else set()
     for task in (*report.by_risk(), None):
-        was, own = known.get(id(task)), by_task[task.fingerprint] if task else []
+        was, own = (known.get(id(task)), by_task[task.fingerprint]) if task else (None, [])
         by_flag = fail_on == "flagged" and task is not None and task.flagged
         levels = ("error", "warning") if fail_on == "warning" or by_flag else ("error",)
         counted = [finding for finding in (task or report).findings if finding.severity in levels]
-        new = [finding for finding in counted if not _is_known(finding, was.findings if was else ())]
+        before = was if task else earlier
+        new = [finding for finding in counted if not _is_known(finding, before.findings if before else ())]
         left = [finding for finding in new if not _is_dismissed(finding, own)]
         old, dismissed = old + len(counted) - len(new), dismissed + len(new) - len(left)
-        was_flagged = isinstance(was, TaskReport) and was.flagged
         # A flag that was accepted is not raised again by a finding too weak to flag the task.
-        if by_flag and (was_flagged or len(left) < len(new)) and risk(left) < Weight.FLAG:
+        flag_accepted = (was is not None and was.flagged) or len(left) < len(new)
+        if by_flag and flag_accepted and risk(left) < Weight.FLAG:
             left = []
-        if fail_on == "flagged" and not left:
-            is_accepted = was_flagged or (isinstance(was, TaskReport) and was.id in confirmed_before)
-            left = [] if is_accepted else [_confirmation(decision) for decision in own if decision.broken][:1]
+        if fail_on == "flagged" and not left and not _known_broken(was, earlier):
+            left = [_confirmation(decision) for decision in own if decision.broken][:1]
         failing += (TaskFinding(task=task.id if task else None, finding=finding) for finding in left)
     unmet = [problem for name, least in (minimums or {}).items() if (problem := _unmet(report, name, least))]
     lacking = [*report.gaps, *_lost_pack(report, earlier)]
@@ -95,21 +94,27 @@ def check_minimums(minimums: Mapping[str, float]) -> None:
             raise AuditError(f"The minimum {metric} is a share: write {least / 100:g}, not {least:g}.")
 
 
-def _known(report: Report, baseline: Report | None) -> dict[int, Report | TaskReport]:
-    """The baseline's tasks, by the `id()` of the task that each has become, and the baseline itself by that of None.
+def _known(report: Report, baseline: Report | None) -> dict[int, TaskReport]:
+    """The baseline's tasks, by the `id()` of the task that each has become.
 
     Tasks are paired one to one, so a new task inherits nothing from one whose id or text it takes.
     """
     if baseline is None:
         return {}
     pairs = pair_tasks(baseline.tasks, report.tasks).items()
-    return {id(None): baseline, **{id(report.tasks[new]): baseline.tasks[old] for old, new in pairs}}
+    return {id(report.tasks[new]): baseline.tasks[old] for old, new in pairs}
 
 
 def _is_known(finding: Finding, earlier: Sequence[Finding]) -> bool:
     """A finding that has become graver is new."""
     gravity = SEVERITIES.index(finding.severity)
     return any(f.fingerprint == finding.fingerprint and SEVERITIES.index(f.severity) <= gravity for f in earlier)
+
+
+def _known_broken(task: TaskReport | None, baseline: Report | None) -> bool:
+    """Whether the baseline has this task of its own flagged or confirmed."""
+    confirmed = baseline.gate.confirmed if baseline and baseline.gate else ()
+    return task is not None and (task.flagged or task.id in confirmed)
 
 
 def _stays_flagged(task: TaskReport, decisions: Sequence[Decision]) -> bool:

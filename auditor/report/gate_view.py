@@ -58,13 +58,12 @@ def _doubt_lines(gate: Gate) -> list[str]:
     """The tasks that are flagged or confirmed, and that the verdict has not named."""
     failing = {entry.task for entry in gate.failing}
     flagged, confirmed = ([task for task in tasks if task not in failing] for tasks in (gate.flagged, gate.confirmed))
-    lines = [
-        *[f"Flagged for review, but not failing: {count(len(flagged), 'task')}."] * bool(flagged),
-        *[
-            f"Confirmed broken by a reviewer, but not failing: {count(len(confirmed), 'task')} ({listing(confirmed, 10)})."
-        ]
-        * bool(confirmed),
-    ]
+    lines = []
+    if flagged:
+        lines.append(f"Flagged for review, but not failing: {count(len(flagged), 'task')}.")
+    if confirmed:
+        tasks = f"{count(len(confirmed), 'task')} ({listing(confirmed, 10)})"
+        lines.append(f"Confirmed broken by a reviewer, but not failing: {tasks}.")
     if lines and gate.fail_on != "flagged":
         lines[-1] += " --fail-on flagged fails on new ones."
     return lines

@@ -58,7 +58,7 @@ def _next_step(report: Report, hint: ReplayHint | None, command: str, source: st
     if report.gaps:
         return report.gaps[0].advice
     if hint:
-        where = "" if hint.python else " (PYTHON is where it is installed)"
+        where = "" if hint.python else ". For PYTHON, give the interpreter where the benchmark is installed"
         return f"Run its own tools{where}: {hint.command}"
     if not any(map(read_by_model, report.tasks)):
         return f"Ask a model: {command} --judge PROVIDER/MODEL"

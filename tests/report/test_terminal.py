@@ -37,7 +37,7 @@ def test_the_tau_sets_fit_one_screen(data, name):
 @pytest.mark.parametrize("width", [20, 60, 80, 200])
 def test_a_list_of_tasks_holds_whole_ids_and_adds_up(tmp_path, width):
     ids = [f"a-rather-long-task-name-{number}" for number in range(100, 130)]
-    report = audit(write_benchmark(tmp_path, [task(f"Ask about {id}.", id=id) for id in ids]))
+    report = audit(write_benchmark(tmp_path, [task(f"Ask about {id}.", id=id) for id in ids], {"loans": {}}))
     text = "\n".join(screen(report, width)[:-1])
     listed = re.findall(r"a-r[^\s,]*", text)
     assert listed == ids[: len(listed)]

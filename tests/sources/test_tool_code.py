@@ -220,7 +220,7 @@ def test_the_summary_gives_a_command_that_replays(cli):
 
 
 def test_the_summary_says_what_to_put_for_a_missing_interpreter(tmp_path, cli):
-    folder = checkout(tmp_path / "my checkout")
+    folder = write_benchmark(checkout(tmp_path / "my checkout"), None, {"loans": {}}, "You must be kind.")
     out = cli("run", str(folder)).out
     assert f"audit run '{folder}' --replay PYTHON" in out and "For PYTHON" in out
 
