@@ -9,6 +9,7 @@ from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
 from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
+from auditor.report.figures import is_local, study_notes
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable
 
@@ -45,7 +46,7 @@ def policy_study(
 
     trends = {metric: levels.trend_p(metric) for metric in ("policy", "complexity")}
     outcomes: dict[str, bool | None] = {}
-    conclusions = []
+    conclusions = study_notes(intact.judges)
     for metric in ("policy", "complexity", "coverage", "fit"):
         before, after = intact.metrics.get(metric), damaged.metrics.get(metric)
         if before is None or after is None:
@@ -63,6 +64,10 @@ def policy_study(
             verb = "falls" if outcomes[metric] else "does not clearly fall"
         test = f" (p = {figure(p, '.2g')})" if metric in trends else ""
         conclusions.append(f"{metric.capitalize()} {verb}: {before:.2f} to {after:.2f}{test}.")
+    if is_local(intact.judges) and outcomes["policy"] is None:
+        conclusions.append(
+            "The local judge scores only the writes that a rule governs. A model judge reads any policy."
+        )
     incomplete = intact.incomplete + damaged.incomplete
     decided = [outcome for outcome in outcomes.values() if outcome is not None]
     passed = None if incomplete or (all(decided) and outcomes["policy"] is None) else all(decided)
@@ -76,6 +81,7 @@ def policy_study(
         "kind": "policy",
         "with": other.benchmark.name,
         "judges": intact.judges,
+        "estimates": intact.estimates,
         "seed": seed,
         "levels": levels.levels,
         "trend_p": trends,

@@ -10,6 +10,7 @@ from auditor.errors import AuditError
 from auditor.judges.verdict import TASK_METRICS, Judge
 from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
+from auditor.report.figures import study_notes
 from auditor.report.study import Plot, Series, Study, Table, interval_cells
 from perturbations.levels import scores_of
 
@@ -42,11 +43,13 @@ def rank_study(
             "malformed": sum(bool(case.task.malformed) for case in cases),
             "generated_by": sorted({case.task.generated_by for case in cases if case.task.generated_by}),
             "metrics": report.metrics | {"sound": round(1 - report.summary.flagged / len(cases), 3)},
+            "estimates": report.estimates,
             "intervals": {m: stats.mean_interval(scores_of(report.tasks, m), seed) for m in TASK_METRICS},
             "assessed": {metric: len(scores_of(report.tasks, metric)) for metric in TASK_METRICS},
         }
     ordering = {metric: _ordered([rows[name]["metrics"].get(metric) for name in expected]) for metric in _METRICS}
     conclusions = [f"Warning: {warning}" for warning in warnings]
+    conclusions += study_notes(report.judges)
     if len({row["tasks"] for row in rows.values()}) > 1:
         conclusions.append("Coverage grows with the number of tasks, and these sets differ in size.")
     if expected:

@@ -13,6 +13,7 @@ from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
 from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
+from auditor.report.figures import study_notes
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of
 
@@ -140,6 +141,7 @@ def swap_study(
     noticed = falls and trend_p is not None and trend_p < SIGNIFICANT and (auroc or 0) >= _PASSING_AUROC
     unassessed = len(damaged.tasks) - len(scores_of(damaged.tasks, "fit"))
     conclusions = [
+        *study_notes(intact.judges),
         f"Fit {'falls' if falls else 'does not fall'} at every step; trend over tasks p = {figure(trend_p, '.2g')}.",
         f"AUROC of fit, damaged against intact: {figure(auroc)}; among tasks given a write: {figure(auroc_writes)}.",
         *([f"Fit was not assessed on {unassessed} of the {len(damaged.tasks)} damaged tasks."] if unassessed else []),
@@ -156,6 +158,7 @@ def swap_study(
         "source": intact.source,
         "kind": "swap",
         "judges": intact.judges,
+        "estimates": intact.estimates,
         "seed": seed,
         "hard": hard,
         "levels": levels.levels,

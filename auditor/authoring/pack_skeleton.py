@@ -1,21 +1,27 @@
 """The start of a rule pack, for a person to fill in."""
 
 import json
+from collections import Counter
 
-from auditor.benchmark import Action
+from auditor.benchmark import Action, Policy, PolicyItem
 from auditor.benchmark.policy import squeezed
 from auditor.checks.case import Context
 from auditor.errors import AuditError
+from auditor.evidence.text import name_words, stems
+from auditor.judges.matching import Matcher
+from auditor.judges.naming import ToolNames
 
 _HEADER = """\
-# Check which tools write. Then uncomment and fill in each rule that data can decide, and delete the rest.
-# Until a writing tool has a rule, tasks that call it get a low policy score.
-# `audit rules test` runs the examples."""
+# Check which tools write. Then uncomment a rule, fill it in, and run `audit rules test`.
+# A task's policy score is not assessed until each of its writes has a rule.
+# `audit run SOURCE --all` lists the policy items that have none yet."""
+
+_MOST_STUBS = 3
 
 _RULE = """
 # [[rules]]
 # id = {id}
-# tools = []
+# tools = {tools}
 # quote = {quote}
 # require = "true"
 # message = ""
@@ -33,11 +39,21 @@ def skeleton(context: Context) -> str:
     if not benchmark.policy.items:
         raise AuditError(f"{benchmark.name} has no policy to write rules for.")
     name = benchmark.folder.resolve().name if benchmark.folder else benchmark.name
-    parts = [_HEADER, "format_version = 1", f"name = {_string(name)}", "\n[define]"]
-    called = {action.name for task in benchmark.tasks for action in task.criteria.actions}
-    for tool in sorted(called | set(benchmark.tools)):
-        arguments = ", ".join(sorted(usage.tasks_passing.get(tool, ())))
-        writes = json.dumps(usage.writes(Action(tool)))
-        parts.append(f"\n[tools.{_string(tool)}]\nwrites = {writes}\ndescription = {_string(f'({arguments})')}")
-    parts += [_RULE.format(id=_string(item.id), quote=_string(squeezed(item.text))) for item in benchmark.policy.items]
+    parts = [_HEADER, "format_version = 1", f"name = {_string(name)}", "\n[define]", "\n[tools]"]
+    calls = Counter(action.name for task in benchmark.tasks for action in task.criteria.actions)
+    for tool in sorted({*calls, *benchmark.tools}):
+        arguments = _string(", ".join(sorted(usage.tasks_passing.get(tool, ()))))[1:-1]
+        parts.append(f"{_string(tool)}.writes = {json.dumps(usage.writes(Action(tool)))}  # ({arguments})")
+    writes = [tool for tool, _ in calls.most_common() if usage.writes(Action(tool))]
+    stubs = [(item, [tool]) for tool in writes if (item := _item_about(tool, benchmark.policy))]
+    for item, tools in list(dict(stubs[:_MOST_STUBS]).items()) or [(benchmark.policy.items[0], [])]:
+        listed = f"[{', '.join(map(_string, tools))}]"
+        parts.append(_RULE.format(id=_string(item.id), tools=listed, quote=_string(squeezed(item.text))))
     return "\n".join(parts) + "\n"
+
+
+def _item_about(tool: str, policy: Policy) -> PolicyItem | None:
+    """The likeliest item to start from: one that has the words of the tool's name, or else the name itself."""
+    names = ToolNames(policy)
+    about = Matcher(policy)(stems(name_words(tool)), 1) or names.naming(tool) or names.describing(tool)
+    return next((item for item in policy.items if item.id in about), None)

@@ -1,31 +1,39 @@
 """The judge that needs no model. docs/metrics.md gives its method."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 
-from auditor.benchmark import Finding, Policy, Weight
-from auditor.checks.case import Case
+from auditor.benchmark import Action, Finding, Policy, Weight
+from auditor.checks.case import Case, Context
 from auditor.checks.ungrounded_value import amount_source, amounts_to_say
 from auditor.evidence.model import Origin
 from auditor.judges.matching import Matcher, task_terms
+from auditor.judges.naming import ToolNames
 from auditor.judges.verdict import Verdict
 
 NAME = "local"
 
 FIT_CHECKS = frozenset({"unknown-id", "foreign-record", "ungrounded-value", "scenario-contradicts-db", "no-effect"})
+# What the policy forbids has a score of its own, and fit must not move with the policy.
+_POLICY_CHECKS = frozenset({"policy-rule", "rule-mismatch"})
 _UNGROUNDED = (Origin.NOWHERE, Origin.FOREIGN)
 _UNTESTED = (Origin.FIXED_LIST, Origin.FORMULA, Origin.FREE_TEXT, Origin.UNKNOWN)
-_UNGOVERNED, _DOUBTFUL = 3.0, 5.0
+_DOUBTFUL = 5.0
 
 
 class LocalJudge:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+        self._tools = ToolNames(policy)
+        self._naming_called = cache(self._naming_called_in)
         self._no_items = "no item was found in the policy" if policy.text.strip() else "no policy was found"
         self._order = {item.id: position for position, item in enumerate(policy.items)}
 
     def __call__(self, case: Case, findings: Sequence[Finding]) -> Verdict:
-        items = self._items(case)
+        documents = self._policy.documents.keys() & case.task.documents
+        certain = documents | self._ruled(case) | self._naming(case.task.criteria.actions)
+        estimated = set() if documents else self._matched(case) - certain
+        items = sorted(certain | estimated, key=self._order.__getitem__)
         results: dict[str, float | str] = {
             "fit": _fit(case, findings),
             "policy": _policy(case) if self._order else self._no_items,
@@ -35,24 +43,47 @@ class LocalJudge:
             scores={metric: result for metric, result in results.items() if not isinstance(result, str)},
             not_assessed={metric: result for metric, result in results.items() if isinstance(result, str)},
             items=tuple(items),
+            estimates=("complexity",) if self._order and not documents else (),
+            estimated_items=tuple(item for item in items if item in estimated),
         )
 
-    def _items(self, case: Case) -> list[str]:
-        rules = case.context.rules
-        ruled = (
-            {item for step in case.steps for r in step.rulings for item in rules.items[r.rule.id]} if rules else set()
-        )
-        required = [name for name in case.task.documents if name in self._policy.documents]
-        return sorted(ruled.union(required or self._match(task_terms(case))), key=self._order.__getitem__)
+    @staticmethod
+    def _ruled(case: Case) -> set[str]:
+        if (rules := case.context.rules) is None:
+            return set()
+        return {item for step in case.steps for ruling in step.rulings for item in rules.items[ruling.rule.id]}
+
+    def _naming(self, actions: Iterable[Action]) -> set[str]:
+        return {item for action in actions for item in self._tools.naming(action.name)}
+
+    def _matched(self, case: Case) -> set[str]:
+        """The items that share words with the task, or with the name of a write that no rule governs."""
+        governed = case.context.rules.by_tool if case.context.rules else {}
+        writes = {call.action.name for call in case.evidence.writes}
+        matched = set(self._match(task_terms(case)))
+        matched.update(item for tool in writes if not governed.get(tool) for item in self._tools.describing(tool))
+        # An item that names a tool counts its callers. Only a refusal can bear on it with no call.
+        return matched - self._naming_called(case.context) if writes else matched
+
+    def _naming_called_in(self, context: Context) -> set[str]:
+        return self._naming(action for task in context.benchmark.tasks for action in task.criteria.actions)
 
     @cached_property
     def _match(self) -> Matcher:
         return Matcher(self._policy)
 
 
+def _caps_fit(finding: Finding) -> bool:
+    """Whether it doubts where a value comes from, or shows well enough to flag that the outcome is wrong."""
+    if finding.check in FIT_CHECKS:
+        return finding.weight > Weight.MINOR
+    return finding.effect == "fails-correct" and finding.weight >= Weight.FLAG and finding.check not in _POLICY_CHECKS
+
+
 def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
-    """The share of the outcome's values that are grounded, capped by the gravest finding about grounding."""
-    gravest = max((f.weight for f in findings if f.check in FIT_CHECKS and f.weight > Weight.MINOR), default=0)
+    """The share of the graded values that can be traced, capped by the gravest finding about the outcome."""
+    gravest = max((finding.weight for finding in findings if _caps_fit(finding)), default=0)
+    cap = 10 - 7 * gravest
     # Where any value may exist unseen, none can count against the task, and a 10 would say nothing.
     if not gravest and not case.evidence.index.database:
         return "there is no database to trace values in"
@@ -60,12 +91,12 @@ def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
         return "set-up calls may create its values"
     tested = [argument for argument in case.evidence.arguments if argument.origin not in _UNTESTED]
     graded = [argument for argument in tested if case.affects_grade(argument)]
-    grounded = [argument.origin not in _UNGROUNDED for argument in graded or tested]
+    grounded = [argument.origin not in _UNGROUNDED for argument in graded]
     if case.evidence.index.database and not case.task.initial.calls:
         grounded += [amount_source(case, size) is not None for _, _, size in amounts_to_say(case)]
     if not grounded:
-        return "the expected outcome has no value to trace"
-    return round(min(1 + 9 * sum(grounded) / len(grounded), 10 - 7 * gravest), 1)
+        return round(cap, 1) if gravest else "the expected outcome has no graded value to trace"
+    return round(min(1 + 9 * sum(grounded) / len(grounded), cap), 1)
 
 
 def _policy(case: Case) -> float | str:
@@ -77,10 +108,11 @@ def _policy(case: Case) -> float | str:
     broken = {ruling.rule.severity for ruling in rulings if ruling.verdict == "broken"}
     if "error" in broken:
         return 1.0
-    if any(not rules.by_tool.get(call.action.name) for call in writes):
-        return _UNGOVERNED
     if broken:
         return _DOUBTFUL
+    for call in writes:
+        if not rules.by_tool.get(call.action.name):
+            return f"no rule governs {call.action.name}"
     for ruling in rulings:
         if ruling.verdict == "undecided":
             return f"rule {ruling.rule.id} could not be decided"

@@ -24,6 +24,10 @@ class Verdict:
     reasoning: str = ""
     failure: str | None = None
     """Set when the judge should have answered and did not, which makes the audit incomplete."""
+    estimates: tuple[str, ...] = ()
+    """The scores that rest on matched words."""
+    estimated_items: tuple[str, ...] = ()
+    """Those of `items` that only words link to the task."""
 
     @classmethod
     def none(cls, reason: str, metrics: Sequence[str] = TASK_METRICS, failed: bool = False) -> "Verdict":

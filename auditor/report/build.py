@@ -53,6 +53,7 @@ def build_report(
         metrics=set_metrics(headline, items, coverage_k),
         by_judge={name: set_metrics(found, items, coverage_k) for name, found in verdicts.items()},
         assessed={name: _assessed(found) for name, found in verdicts.items()},
+        estimates={name: metrics for name, found in verdicts.items() if (metrics := _estimates(found))},
         incomplete=[*_failures(verdicts), *(work for testimony in testimonies for work in testimony.incomplete)],
         gaps=find_gaps(cases, heard, levels or {}),
         panel=panel_report([task.id for task in tasks], {name: verdicts[name] for name in models}),
@@ -89,6 +90,11 @@ def _scores(verdict: Verdict) -> Scores:
 def _assessed(verdicts: Sequence[Verdict]) -> dict[str, int]:
     counts = {metric: sum(metric in v.scores for v in verdicts) for metric in _metrics_of(verdicts)}
     return counts | {"coverage": counts.get("complexity", 0)}
+
+
+def _estimates(verdicts: Sequence[Verdict]) -> list[str]:
+    metrics = sorted({metric for verdict in verdicts for metric in verdict.estimates})
+    return [*metrics, "coverage"] if "complexity" in metrics else metrics
 
 
 def set_metrics(verdicts: Sequence[Verdict], items: int, coverage_k: int) -> Scores:
@@ -149,6 +155,7 @@ def _task(
         scores=_scores(headline),
         not_assessed=headline.not_assessed | _joined(testimony.not_assessed.get(case, {}) for testimony in testimonies),
         by_judge={name: _scores(verdict) for name, verdict in by_judge.items()},
+        estimates=list(headline.estimates),
         items=list(headline.items),
         challenged=list(headline.challenged),
         reasoning={name: verdict.reasoning for name, verdict in by_judge.items() if verdict.reasoning},
@@ -185,6 +192,7 @@ def _summary(tasks: Sequence[TaskReport], about_set: Sequence[Finding], do_nothi
 
 def _policy(context: Context, verdicts: Sequence[Verdict], coverage_k: int) -> PolicyReport:
     exercised = Counter(item for verdict in verdicts for item in verdict.items)
+    estimated = Counter(item for verdict in verdicts for item in verdict.estimated_items)
     decided = context.rules.items if context.rules else {}
     items = [
         ItemReport(
@@ -192,6 +200,7 @@ def _policy(context: Context, verdicts: Sequence[Verdict], coverage_k: int) -> P
             section=item.section,
             text=item.text,
             tasks=exercised[item.id],
+            estimated_tasks=estimated[item.id],
             rules=[rule for rule, ids in decided.items() if item.id in ids],
         )
         for item in context.benchmark.policy.items

@@ -39,6 +39,8 @@ class TaskReport(_WithSections):
     """Whether its end state is compared, which the fingerprint does not show. None in an older report."""
     scores: Scores
     not_assessed: dict[str, str]
+    estimates: list[str] = []
+    """The `scores` that rest on matched words."""
     by_judge: dict[str, Scores] = {}
     items: list[str] = []
     """The policy items that decide this task."""
@@ -57,6 +59,8 @@ class ItemReport(BaseModel):
     text: str
     tasks: int
     """The number of tasks that it bears on."""
+    estimated_tasks: int = 0
+    """How many of those only words link to it."""
     rules: list[str]
 
 
@@ -156,6 +160,8 @@ class Report(_WithSections):
     by_judge: dict[str, Scores]
     assessed: dict[str, dict[str, int]]
     """By judge and metric, the number of tasks behind the figure."""
+    estimates: dict[str, list[str]] = {}
+    """By judge, the metrics that rest on matched words."""
     incomplete: list[str] = []
     """Work that was asked for and not finished."""
     check_levels: dict[str, str] = {}

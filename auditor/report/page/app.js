@@ -44,12 +44,20 @@ const other = h("div.view");
 const views = { tasks: "Tasks", policy: "Policy", ...(Object.keys(report.runs).length && { runs: "Runs" }), about: "Judges and the set" };
 const tabs = Object.entries(views).map(([name, title]) => h("a", { href: `#${name}` }, title));
 
+// The local judge's fit is no verdict on the outcome, and some of its counts rest on matched words.
+const headlineJudge = report.judges.find((judge) => judge !== "local") ?? "local";
+function qualifier(metric, judge = headlineJudge, estimates = report.estimates[judge]) {
+  if (metric === "fit" && judge === "local") return " (values traced)";
+  return estimates?.includes(metric) ? " (estimate)" : "";
+}
+const metricName = (metric) => metric + qualifier(metric);
+
 function header() {
   const { metrics, summary } = report;
   const models = report.judges.filter((judge) => judge !== "local");
   const figures = [
-    [figure(metrics.fit), "fit"], [figure(metrics.policy), "policy"], [figure(metrics.complexity, 1), "complexity"],
-    [percent(metrics.coverage), "coverage"], [String(summary.flagged), "flagged"], [percent(summary.do_nothing), "pass by doing nothing"],
+    [figure(metrics.fit), metricName("fit")], [figure(metrics.policy), "policy"], [figure(metrics.complexity, 1), metricName("complexity")],
+    [percent(metrics.coverage), metricName("coverage")], [String(summary.flagged), "flagged"], [percent(summary.do_nothing), "pass by doing nothing"],
   ];
   const gaps = Object.entries(summary.not_assessed).map(([metric, number]) => `${metric} on ${count(number, "task")}`);
   const rater = h("input", { id: "rater", size: 10, placeholder: "Your name", "aria-label": "Your name", value: decisions.read("rater"), input: () => decisions.write("rater", rater.value) });
@@ -68,7 +76,7 @@ function aboutView() {
   const judges = Object.entries(report.by_judge).map(([judge, scores]) => ({
     judge,
     ...Object.fromEntries(["fit", "policy", "complexity", "coverage", "clarity"].map((metric) => [
-      metric, scores[metric] == null ? null : `${figure(scores[metric])} (${count(report.assessed[judge][metric], "task")})`,
+      metric, scores[metric] == null ? null : `${figure(scores[metric])} (${count(report.assessed[judge][metric], "task")})${qualifier(metric, judge)}`,
     ])),
   }));
   const panel = report.panel && card("Share of tasks on which the panel agrees", table([report.panel.agreement]),
@@ -134,7 +142,7 @@ function open(task) {
   const reason = h("input", { id: "reason", placeholder: "Reason, then Enter to dismiss", "aria-label": "Reason", value: decision?.reason, required: true,
     keydown: (event) => event.key === "Enter" && !event.isComposing && dismiss() });
   const button = (id, title, key, click) => h("button", { id, click }, `${title} `, h("kbd", {}, key));
-  const scores = Object.entries(task.scores).map(([metric, score]) => `${metric} ${score ?? "n/a"}`);
+  const scores = Object.entries(task.scores).map(([metric, score]) => `${metric}${qualifier(metric, headlineJudge, task.estimates ?? [])} ${score ?? "n/a"}`);
   detail.replaceChildren(...h("div", {},
     h("div.row", {}, h("a", { id: "back", href: "#tasks" }, "‹ Tasks"), h("h2", {}, `Task ${task.id}`),
       decision && h({ confirmed: "b.error", dismissed: "b.good", undecided: "b.warning" }[status], { id: "status" },

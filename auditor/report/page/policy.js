@@ -25,14 +25,15 @@ function policyView() {
     if (sections.at(-1)?.title !== item.section) sections.push({ title: item.section, rows: [] });
     const shade = item.tasks < k ? 3 : 8 + (24 * Math.log(1 + item.tasks)) / Math.log(1 + most);
     const tasks = item.tasks
-      ? h("a", { href: `#item=${encodeURIComponent(item.id)}` }, count(item.tasks, "task"))
+      ? h("a", { href: `#item=${encodeURIComponent(item.id)}` }, (item.estimated_tasks ? "~" : "") + count(item.tasks, "task"))
       : gaps.has(item.id) ? h("b.error", {}, "no task") : "n/a";
     sections.at(-1).rows.push(h(`div.rule${gaps.has(item.id) ? ".gap" : ""}`, { style: `--shade:${shade}%`, title: item.id },
       h("p.item", {}, tight(unstarred(item.text))), h("p", {}, tasks, pack && h("div.muted", {}, item.rules.length ? count(item.rules.length, "rule") : "no rule"))));
   }
-  const legend = `${count(items.length, "item")}; a deeper shade means more tasks. An item is covered from ${count(k, "task")} up. ${unexercised.length} bear on none.`;
+  const legend = `${count(items.length, "item")}; a deeper shade means more tasks. An item is covered from ${count(k, "task")} up. ${unexercised.length} bear on none.`
+    + (qualifier("coverage") && " A count with ~ is an estimate from matched words, which can also miss a task.");
   return [
-    card("Complexity: tasks by the number of items that decide them", complexityBars()),
+    card(`Complexity${qualifier("complexity")}: tasks by the number of items that decide them`, complexityBars()),
     h("p.muted", {}, legend),
     sections.map(({ title, rows }) => card(title || "General", rows)),
   ];
