@@ -61,6 +61,7 @@ class FindingChanges(BaseModel):
 class MetricChange(BaseModel):
     judge: str
     metric: str
+    estimate: bool = False
     old: float | None
     new: float | None
     change: float | None
@@ -216,7 +217,8 @@ def _metric_changes(before: Report, after: Report) -> Iterator[MetricChange]:
                 continue
             now = after.by_judge[judge].get(metric)
             change = None if was is None or now is None else round(now - was, 3)
-            yield MetricChange(judge=judge, metric=metric, old=was, new=now, change=change)
+            estimate = any(metric in report.estimates.get(judge, ()) for report in (before, after))
+            yield MetricChange(judge=judge, metric=metric, estimate=estimate, old=was, new=now, change=change)
 
 
 def _not_compared(old: Version, new: Version) -> Iterator[str]:

@@ -10,6 +10,7 @@ from rich.text import Text
 from auditor.benchmark.values import count, listing
 from auditor.release.diff import Diff, Entry
 from auditor.report.console import STYLES, figure, one_line, styled
+from auditor.report.figures import metric_name
 from auditor.report.study import Study, Table
 
 _KINDS = {
@@ -169,7 +170,8 @@ def print_diff(diff: Diff, out: Console) -> None:
         out.print("No finding was fixed or introduced.")
     for judge in dict.fromkeys(row.judge for row in diff.metrics):
         figures = [
-            f"{row.metric} {' → '.join(dict.fromkeys(map(figure, (row.old, row.new))))}"
+            f"{metric_name(row.metric, [judge])}{' (estimate)' * row.estimate} "
+            + " → ".join(dict.fromkeys(map(figure, (row.old, row.new))))
             for row in diff.metrics
             if row.judge == judge
         ]

@@ -1,12 +1,15 @@
 """How the local judge's figures are shown, so that none suggests a check that was not made."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+from rich.text import Text
 
 from auditor.judges.local import NAME as LOCAL
-from auditor.report.console import figure
+from auditor.report.console import figure, styled
 from auditor.report.model import Report
 
-LOCAL_LEGEND = "Fit only says that graded values have a source. ~ marks an estimate from words."
+LOCAL_LEGEND = "Local fit only says that graded values have a source. ~ marks an estimate."
 LOCAL_STUDY_NOTE = (
     "The local judge's fit only says that graded values can be traced to the scenario or the records. "
     "Its complexity and coverage are estimates wherever they rest on matched words."
@@ -19,15 +22,35 @@ def is_local(judges: Collection[str]) -> bool:
 
 
 def metric_name(metric: str, judges: Collection[str]) -> str:
-    return "fit (values traced)" if metric == "fit" and is_local(judges) else metric
+    return "fit (traced only)" if metric == "fit" and is_local(judges) else metric
 
 
 def marked(value: float | None, estimated: bool, form: str = ".2f") -> str:
     return "~" * (estimated and value is not None) + figure(value, form)
 
 
-def headline_estimates(report: Report) -> list[str]:
-    return report.estimates.get(LOCAL, []) if is_local(report.judges) else []
+def figure_lines(report: Report, forms: Mapping[str, str]) -> Iterator[Text]:
+    """The headline figures for the terminal, each in its form, and what the user changed."""
+    estimates = report.estimates.get(LOCAL, []) if is_local(report.judges) else []
+    figures = [
+        styled(f"{metric_name(name, report.judges)} ", (marked(report.metrics[name], name in estimates, form), "bold"))
+        for name, form in forms.items()
+        if name in report.metrics
+    ]
+    yield Text("  ").join([*figures, styled(("(~ est.)", "dim"))] if estimates else figures)
+    if changed := level_lines(report):
+        yield styled((" ".join(changed), "yellow"))
+
+
+def level_lines(report: Report) -> list[str]:
+    """What the user switched off or changed, which no summary may keep quiet."""
+    by_level = defaultdict(list)
+    for check, level in report.check_levels.items():
+        by_level[level].append(check)
+    return [
+        f"{'Switched off' if level == 'off' else f'Set to {level}'}: {', '.join(checks)}."
+        for level, checks in sorted(by_level.items(), key=lambda pair: pair[0] != "off")
+    ]
 
 
 def study_notes(judges: Collection[str]) -> list[str]:

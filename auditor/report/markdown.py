@@ -2,8 +2,8 @@
 
 from auditor.benchmark.values import count, listing
 from auditor.evidence.text import clip
-from auditor.report.console import figure
 from auditor.report.counterexample import trial_sentence
+from auditor.report.figures import LOCAL_LEGEND, level_lines, marked
 from auditor.report.findings_csv import citation_line
 from auditor.report.gate_view import gate_lines
 from auditor.report.markdown_text import inert
@@ -33,9 +33,10 @@ def as_markdown(report: Report) -> str:
     lines += [f"{inert(line)}\n" for line in (gate_lines(report) if report.gate else _opening(report))]
     lines += [f"| judge | {' | '.join(metrics)} |", "|---" * 5 + "|"]
     lines += [
-        f"| {inert(judge)} | {' | '.join(figure(scores.get(m)) for m in metrics)} |"
+        f"| {inert(judge)} | {' | '.join(inert(marked(scores.get(m), m in report.estimates.get(judge, ()))) for m in metrics)} |"
         for judge, scores in report.by_judge.items()
     ]
+    lines += ["", *map(inert, [LOCAL_LEGEND, *level_lines(report)])]
     gaps = ", ".join(f"{metric} on {count(tasks, 'task')}" for metric, tasks in summary.not_assessed.items())
     lines += [
         "",

@@ -9,8 +9,9 @@ from auditor.benchmark.values import brief, listing
 from auditor.checks.case import Case
 from auditor.errors import dotted
 from auditor.evidence.digest import record_lines
-from auditor.report.console import STYLES, cited, figure, indented, styled, table
+from auditor.report.console import STYLES, cited, indented, styled, table
 from auditor.report.counterexample import trial_lines
+from auditor.report.figures import LOCAL_LEGEND, is_local, marked, metric_name
 from auditor.report.model import TaskReport
 
 
@@ -57,9 +58,14 @@ def print_finding(finding: Finding, out: Console) -> None:
 
 def print_task(case: Case, task: TaskReport, out: Console) -> None:
     details = task_details(case)
-    scores = "   ".join(f"{metric} {figure(score, 'g')}" for metric, score in task.scores.items())
+    scores = "   ".join(
+        f"{metric_name(metric, task.by_judge)} {marked(score, metric in task.estimates, 'g')}"
+        for metric, score in task.scores.items()
+    )
     state = f"  risk {task.risk:.2f}{', flagged' if task.flagged else ''}   {scores}"
     out.print(styled((f"Task {task.id}", "bold"), state))
+    if is_local(task.by_judge):
+        out.print(styled((LOCAL_LEGEND, "dim")))
     for metric, reason in task.not_assessed.items():
         out.print(styled((f"{metric} not assessed: {reason}", "dim")))
     for finding in task.findings:
@@ -84,7 +90,9 @@ def print_task(case: Case, task: TaskReport, out: Console) -> None:
         f"Expected outcome (graded: {', '.join(details['reward_basis'])})": list(details["outcome"].items()),
         "What it changes, by replay": [(c,) for c in task.changes or ["nothing"] if task.changes is not None],
         "Where each graded value comes from": origins,
-        "Policy items that bear on it": [(item, policy[item]) for item in task.items],
+        f"Policy items that bear on it{' (estimate)' * bool(task.estimates)}": [
+            (item, policy[item]) for item in task.items
+        ],
     }
     for title, rows in sections.items():
         if rows:

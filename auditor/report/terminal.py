@@ -11,7 +11,8 @@ from rich.text import Text
 
 from auditor.benchmark import Finding
 from auditor.benchmark.values import count, listing
-from auditor.report.console import STYLES, cited, figure, one_line, styled, table
+from auditor.report.console import STYLES, cited, one_line, styled, table
+from auditor.report.figures import figure_lines
 from auditor.report.model import Report, TaskReport
 from auditor.report.scope import all_clear, next_lines, scope_lines
 
@@ -57,14 +58,12 @@ def _fitted(names: Sequence[str], width: int) -> str:
 
 
 def _head(report: Report, width: int) -> Iterator[Text]:
-    summary, metrics, policy = report.summary, report.metrics, report.policy
+    summary, policy = report.summary, report.policy
     judges = ", ".join([name for name in report.judges if name != "local"] or report.judges)
     pack = f"rules: {policy.rule_pack}" if policy.rule_pack else "no rule pack"
     about = f"  {count(summary.tasks, 'task')}, judge: {judges}, {pack}"
     yield one_line((_ending(report.source, max(width - cell_len(about), 20)), "bold"), about, width=width)
-    yield Text("   ").join(
-        styled(f"{name} ", (figure(metrics[name], form), "bold")) for name, form in _FORMS.items() if name in metrics
-    )
+    yield from figure_lines(report, _FORMS)
     yield from _not_assessed(report, width)
     for reason in report.incomplete[:3]:
         yield one_line(("Incomplete: ", "bold red"), reason, width=width)
