@@ -7,12 +7,10 @@ from auditor.benchmark import Action, Policy, PolicyItem
 from auditor.benchmark.policy import squeezed
 from auditor.checks.case import Context
 from auditor.errors import AuditError
-from auditor.evidence.text import name_words, stems
-from auditor.judges.matching import Matcher
-from auditor.judges.naming import ToolNames
+from auditor.evidence.text import Text, name_words, stems
 
 _HEADER = """\
-# Check which tools write. Then uncomment a rule, fill it in, and run `audit rules test`.
+# Check which tools write. Then uncomment a rule, choose its quote, fill it in, and run `audit rules test`.
 # A task's policy score is not assessed until each of its writes has a rule.
 # `audit run SOURCE --all` lists the policy items that have none yet."""
 
@@ -53,7 +51,11 @@ def skeleton(context: Context) -> str:
 
 
 def _item_about(tool: str, policy: Policy) -> PolicyItem | None:
-    """The likeliest item to start from: one that has the words of the tool's name, or else the name itself."""
-    names = ToolNames(policy)
-    about = Matcher(policy)(stems(name_words(tool)), 1) or names.naming(tool) or names.describing(tool)
-    return next((item for item in policy.items if item.id in about), None)
+    """The likeliest item to start from: one under the heading that has most of the words of the tool's name."""
+    wanted = stems(name_words(tool))
+
+    def shared(item: PolicyItem) -> tuple[int, int]:
+        return len(wanted & Text(item.section.rpartition(" > ")[2]).stems), len(wanted & Text(item.text).stems)
+
+    best = max(policy.items, key=shared)
+    return best if any(shared(best)) else None

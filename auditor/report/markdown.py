@@ -13,6 +13,7 @@ from auditor.report.scope import next_lines, scope_lines
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_CHARACTERS = 50_000
 _MOST_ROWS = 40
+_TILDE = r"\~"  # two bare ones strike out what is between them
 
 
 def _opening(report: Report) -> list[str]:
@@ -32,11 +33,10 @@ def as_markdown(report: Report) -> str:
     lines = [f"## Audit of {inert(report.source)}", ""]
     lines += [f"{inert(line)}\n" for line in (gate_lines(report) if report.gate else _opening(report))]
     lines += [f"| judge | {' | '.join(metrics)} |", "|---" * 5 + "|"]
-    lines += [
-        f"| {inert(judge)} | {' | '.join(inert(marked(scores.get(m), m in report.estimates.get(judge, ()))) for m in metrics)} |"
-        for judge, scores in report.by_judge.items()
-    ]
-    lines += ["", *map(inert, [LOCAL_LEGEND, *level_lines(report)])]
+    for judge, scores in report.by_judge.items():
+        figures = (marked(scores.get(metric), metric in report.estimates.get(judge, ())) for metric in metrics)
+        lines.append(f"| {inert(judge)} | {' | '.join(cell.replace('~', _TILDE) for cell in figures)} |")
+    lines += ["", " ".join([LOCAL_LEGEND, *level_lines(report)]).replace("~", _TILDE)]
     gaps = ", ".join(f"{metric} on {count(tasks, 'task')}" for metric, tasks in summary.not_assessed.items())
     lines += [
         "",

@@ -1,7 +1,10 @@
+import json
+from dataclasses import replace
+
 import pytest
 from support import call, task, write_benchmark
 
-from auditor import audit
+from auditor import audit, load
 
 POLICY = """# Library
 ## Renewals
@@ -49,16 +52,18 @@ def renewal(id, tool="renew_loan"):
 
 @pytest.fixture
 def judge(tmp_path):
-    def run(*tasks, pack=PACK, policy=POLICY, **options):
-        return audit(write_benchmark(tmp_path, list(tasks), DB, policy, rules_toml=pack), **options)
+    def run(*tasks, pack=PACK, policy=POLICY, tools_json=None, **options):
+        return audit(
+            write_benchmark(tmp_path, list(tasks), DB, policy, rules_toml=pack, tools_json=tools_json), **options
+        )
 
     return run
 
 
 @pytest.mark.parametrize(
     ("entry", "score"),
-    [(renewal("LN101"), 10), (renewal("LN103"), 5), (renewal("LN101", "close_loan"), 3), (renewal("LN102"), 1)],
-    ids=["allowed", "no ground", "ungoverned", "forbidden"],
+    [(renewal("LN101"), 10), (renewal("LN103"), 5), (renewal("LN102"), 1)],
+    ids=["allowed", "no ground", "forbidden"],
 )
 def test_policy(judge, entry, score):
     assert judge(entry).tasks[0].scores["policy"] == score
@@ -71,6 +76,7 @@ def test_policy(judge, entry, score):
         (renewal("LN101"), {"policy": None}, "no policy was found"),
         (renewal("LN101"), {"policy": "# Library"}, "no item was found in the policy"),
         (renewal("LN101", "get_loan"), {}, "no write for the rules to decide"),
+        (renewal("LN101", "close_loan"), {}, "no rule governs close_loan"),
         (renewal("LN999"), {}, "rule twice could not be decided"),
     ],
 )
@@ -107,3 +113,57 @@ def test_coverage_needs_k_tasks(judge):
 def test_without_a_policy_there_is_no_complexity_or_coverage(judge):
     metrics = judge(renewal("LN101"), policy=None).metrics
     assert metrics == {"fit": 10, "policy": None, "complexity": None, "coverage": None}
+
+
+def test_fit_is_not_assessed_where_only_ungraded_lookups_have_values(judge):
+    report = judge(renewal("LN101", "get_loan"))
+    assert report.metrics["fit"] is None and "no graded value" in report.tasks[0].not_assessed["fit"]
+
+
+def test_a_flagging_finding_about_the_outcome_caps_fit_and_a_broken_rule_does_not(judge):
+    tools = [{"name": "renew_loan", "parameters": {"properties": {"loan_id": {}, "weeks": {}}, "required": ["weeks"]}}]
+    report = judge(renewal("LN102"))
+    assert (report.metrics["fit"], report.metrics["policy"]) == (10, 1)
+    report = judge(renewal("LN101"), tools_json=json.dumps(tools))
+    assert report.tasks[0].flagged and report.metrics["fit"] < 6
+
+
+@pytest.mark.parametrize("spelling", ["**close_loan**", "`close_loan(id: str)`", "closeLoan", r"close\_loan"])
+def test_an_item_that_names_a_tool_counts_its_callers_on_either_side(judge, spelling):
+    policy = f"# Desk\nAt the end use {spelling}.\n\nNever use close_loan_early.\n"
+    by_user = task("Hand LN102 back.", call("close_loan", loan_id="LN102") | {"requestor": "user"}, id="user")
+    report = judge(renewal("LN101", "close_loan"), by_user, renewal("LN103"), policy=policy, pack=None)
+    named, longer = report.policy.items
+    assert (named.tasks, named.estimated_tasks) == (2, 0) and longer.tasks == longer.estimated_tasks
+
+
+def test_counts_from_words_are_marked_as_estimates(judge):
+    report = judge(REFUSAL)
+    assert report.estimates == {"local": ["complexity", "coverage"]} and report.tasks[0].estimates == ["complexity"]
+    assert [item.estimated_tasks for item in report.policy.items] == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        (["run", "demo"], ["fit (traced only)", "complexity ~", "coverage ~"]),
+        (["run", "demo", "--format", "markdown"], ["graded values have a source", r"| \~"]),
+        (["show", "demo", "add-panniers"], ["fit (traced only)", "complexity ~"]),
+        (["diff", "demo", "demo"], ["fit (traced only)", "coverage (estimate)"]),
+        (["perturb", "demo", "--kind", "swap"], ["can be traced", "are estimates"]),
+    ],
+)
+def test_every_view_says_what_the_figures_measure(cli, command, says):
+    shown = " ".join(cli(*command).out.split())
+    assert [words for words in says if words not in shown] == []
+
+
+def test_telecom_items_count_the_tasks_that_perform_them(data):
+    benchmark = load("tau3/telecom")
+    sample = benchmark.tasks[::40]
+    report = audit(replace(benchmark, tasks=sample))
+    callers = sum(any(a.name == "toggle_airplane_mode" for a in task.criteria.actions) for task in sample)
+    naming = [item for item in report.policy.items if "toggle_airplane_mode" in item.text]
+    assert callers and [item.tasks - item.estimated_tasks for item in naming] == [callers] * 2
+    assert next(item for item in report.policy.items if item.text.startswith("Apply the refueled")).tasks
+    assert len({task.scores["complexity"] for task in report.tasks}) > 5

@@ -43,11 +43,12 @@ def test_hard_swaps_stay_with_one_customer(data):
 
 
 @pytest.mark.parametrize(("source", "other"), DOMAINS)
-def test_a_foreign_policy_lowers_policy_and_coverage(data, cli, source, other):
+def test_a_foreign_policy_leaves_the_local_judge_without_a_policy_score(data, cli, source, other):
     study = cli("perturb", source, "--kind", "policy", "--with", other, "--format", "json").json
     first, *between, last = (level["metrics"] for level in study["levels"])
-    assert all(last[metric] < first[metric] for metric in ("policy", "complexity", "coverage"))
-    assert {metrics["coverage"] for metrics in between} == {None} and study["passed"]
+    assert all(last[metric] < first[metric] for metric in ("complexity", "coverage"))
+    assert first["policy"] > 9 and last["policy"] is None and last["fit"] == first["fit"]
+    assert {metrics["coverage"] for metrics in between} == {None} and study["passed"] is None
 
 
 def test_the_local_judge_catches_most_mutants_of_retail(data, cli):

@@ -51,7 +51,7 @@ def test_a_taller_screen_shows_more_tasks():
 
 def test_what_was_not_assessed_is_said_with_its_reason(tmp_path):
     lines = screen(audit(write_benchmark(tmp_path, [task("Hello."), task("Goodbye.", id="u"), None])))
-    assert lines[1] == "fit n/a   policy n/a   complexity n/a   coverage n/a"
+    assert lines[1] == "fit (traced only) n/a  policy n/a  complexity n/a  coverage n/a"
     assert "policy, complexity not assessed on 3 tasks: no policy was found (2 of them)" in lines
 
 
