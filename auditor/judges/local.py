@@ -91,7 +91,9 @@ def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
         return "set-up calls may create its values"
     tested = [argument for argument in case.evidence.arguments if argument.origin not in _UNTESTED]
     graded = [argument for argument in tested if case.affects_grade(argument)]
-    grounded = [argument.origin not in _UNGROUNDED for argument in graded]
+    # Lookups that are not graded earn no score, but one that cannot be traced shows an outcome that does not belong.
+    counted = graded or (tested if any(argument.origin in _UNGROUNDED for argument in tested) else [])
+    grounded = [argument.origin not in _UNGROUNDED for argument in counted]
     if case.evidence.index.database and not case.task.initial.calls:
         grounded += [amount_source(case, size) is not None for _, _, size in amounts_to_say(case)]
     if not grounded:

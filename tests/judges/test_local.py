@@ -118,6 +118,7 @@ def test_without_a_policy_there_is_no_complexity_or_coverage(judge):
 def test_fit_is_not_assessed_where_only_ungraded_lookups_have_values(judge):
     report = judge(renewal("LN101", "get_loan"))
     assert report.metrics["fit"] is None and "no graded value" in report.tasks[0].not_assessed["fit"]
+    assert judge(task("Ask about LN101.", call("get_loan", loan_id="LN999"))).metrics["fit"] < 4
 
 
 def test_a_flagging_finding_about_the_outcome_caps_fit_and_a_broken_rule_does_not(judge):

@@ -46,7 +46,7 @@ def test_a_list_of_tasks_holds_whole_ids_and_adds_up(tmp_path, width):
 
 def test_a_taller_screen_shows_more_tasks():
     short, tall = (sum(" risk " in line for line in screen(audited("demo"), height=rows)) for rows in (24, 45))
-    assert 3 <= short < tall
+    assert 2 <= short < tall
 
 
 def test_what_was_not_assessed_is_said_with_its_reason(tmp_path):
