@@ -14,8 +14,8 @@ from auditor.judges.verdict import Verdict
 NAME = "local"
 
 FIT_CHECKS = frozenset({"unknown-id", "foreign-record", "ungrounded-value", "scenario-contradicts-db", "no-effect"})
-# What the policy forbids has a score of its own, and fit must not move with the policy.
-_POLICY_CHECKS = frozenset({"policy-rule", "rule-mismatch"})
+# These rest on what the policy allows, and fit must not move with the policy.
+_POLICY_CHECKS = frozenset({"policy-rule", "rule-mismatch", "open-choice"})
 _UNGROUNDED = (Origin.NOWHERE, Origin.FOREIGN)
 _UNTESTED = (Origin.FIXED_LIST, Origin.FORMULA, Origin.FREE_TEXT, Origin.UNKNOWN)
 _DOUBTFUL = 5.0
