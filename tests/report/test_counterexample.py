@@ -6,7 +6,6 @@ from support import DEMO
 
 from auditor import Report, audit, gate
 from auditor.benchmark import Action, Attempt, Criteria, Finding, Grade
-from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.finding import Counterexample
 from auditor.report.counterexample import explained, trial_lines
 from auditor.report.merge import merge_findings, settle_refuted
