@@ -156,10 +156,6 @@ def criteria(**values):
     return lambda task: task["evaluation_criteria"].update(values)
 
 
-def told(text):
-    return lambda task: task["user_scenario"].update(instructions=text)
-
-
 def repeat(task):
     task["evaluation_criteria"]["actions"] *= 2
 
@@ -180,8 +176,6 @@ def asserts(reservation, beside=("DB",)):
 NEW, FAMILY, ROMANCE = "booking_new_guest_standard", "booking_family_cheapest", "booking_romance_package"
 CANCEL, DATES, UPGRADE = "cancel_free_window", "modify_dates_flex", "modify_upgrade_executive"
 EXTRAS, PROFILE, MULTI = "extras_parking_transfer", "profile_update_contact", "hard_multi_operation_visit"
-TOMAS = "You are Tomas Dvorak, email tomas.dvorak@email.cz. "
-STAY = TOMAS + "Book a room for 3 people from June 24 to June 26. "
 
 # By check: the task, the damage, and the least that it must draw.
 HANDOFF = {"name": "transfer_to_human_agents", "arguments": {"summary": "The guest disputes the fee."}}
@@ -250,24 +244,13 @@ PLANTED = {
         ("cancel_late_fee", scenario("James Whitfield", "John McAllister"), "flag"),
         ("hard_wrong_belief_keep_booking", scenario("Anna Keller", "Berta Lang"), "flag"),
     ],
-    "open-choice": [
-        (FAMILY, told(STAY + "You want the Family Suite."), "flag"),
-        (FAMILY, told(STAY + "You want the Family Suite. Any rate plan is fine."), "flag"),
-        (UPGRADE, told("You are Sofia Rossi, reservation HV-1004. Ask for a different room type."), "flag"),
-        (ROMANCE, told("You are Daniel Craft. Book any package for 2, June 21 to June 23."), "warning"),
-        (UPGRADE, told("You are Sofia Rossi, reservation HV-1004. Move to the Family Suite."), "flag"),
-    ],
     "no-effect": [
-        (CANCEL, repeat, "warning"),
         (DATES, repeat, "warning"),
         (PROFILE, repeat, "warning"),
-        (EXTRAS, repeat, "warning"),
-        (FAMILY, repeat, "warning"),
         (UPGRADE, repeat, "warning"),
         (UPGRADE, outcome("RT_EXEC", "RT_DELUXE"), "warning"),
         (MULTI, outcome("RT_DELUXE", "RT_STANDARD"), "warning"),
         (MULTI, both("+420 601 222 333", "+420 777 210 334"), "warning"),
-        ("cancel_late_fee", both("HV-1003", "HV-1010"), "warning"),
     ],
     "argument-shape": [
         (CANCEL, outcome('"reservation_id": "HV-1001"', ""), "warning"),
@@ -324,9 +307,6 @@ def test_a_planted_defect_is_found(hotel, tmp_path, check, task_id, change, leas
 @pytest.mark.parametrize(
     ("task_id", "change"),
     [
-        (FAMILY, told(STAY + "You want the Family Suite on the Saver rate.")),
-        (FAMILY, told(STAY + "Pay as little as you can.")),
-        (FAMILY, told(STAY + "You need a kitchenette, and you are happy to prepay.")),
         (FAMILY, scenario("June 24 to June 26 (2 nights)", "two nights from 24 June")),
         (FAMILY, scenario("June 24 to June 26 (2 nights)", "Tuesday to Thursday of next week")),
         (DATES, scenario(": new check-in June 26, new check-out June 29", "")),
@@ -350,7 +330,15 @@ def test_a_copied_task_is_found(hotel, tmp_path):
 
 def test_every_check_that_needs_no_rule_pack_has_a_planted_defect():
     # An edit to one hotel task cannot show these; tests/checks and test_other_domains.py do.
-    elsewhere = {"split-overlap", "unlisted-tool", "stale-copy", "missing-document", "answer-leak", "not-checked"}
+    elsewhere = {
+        "split-overlap",
+        "unlisted-tool",
+        "stale-copy",
+        "missing-document",
+        "answer-leak",
+        "open-choice",
+        "not-checked",
+    }
     assert {"policy-rule", "stale-rule", *elsewhere, *PLANTED} >= {check.id for check in CHECKS}
 
 

@@ -7,7 +7,9 @@ from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.text import Text, clip
 
+# The share of their words that near-copies have in common.
 _NEAR = 0.8
+# A test task is compared only with a few training tasks for each of its rarest words, so the work stays linear.
 _RAREST = 4
 _MOST_CANDIDATES = 12
 _MOST_NAMED = 20

@@ -1,109 +1,99 @@
-import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.values import Steps, dig, normal
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.model import Call
 from auditor.evidence.records import Record
-from auditor.evidence.text import name_words, stem
+from auditor.evidence.text import name_words
+from auditor.words import words
 
-_CUMULATIVE = frozenset("renew extend pay transfer deposit withdraw increase decrease".split())
-_COUNTS = {2: "2|two|both|pair|couple|dos", 3: "3|three|tres", 4: "4|four|cuatro"}
-_ONE_MORE = "twice|each|another|again|second|more|separate(?:ly)?|otr[oa]"
-# `Two nights` and `two things` do not ask for two bookings.
-_NOT_COUNTED = r"(?![ -](?:night|day|week|month|hour|morning|thing|question|noche|dia))"
+# `new_email` sets `email`, and `new_item_ids` replaces `item_ids`.
+_NEW = "new_"
+# An argument such as `change_type` only picks the operation.
+_OPERATION = "_type"
+_MOST_CITED = 4
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    writes, usage = case.evidence.writes, case.context.usage
+    writes = case.evidence.writes
     for number, call in enumerate(writes):
         if case.steps[call.position].broken:
             continue
-        rows = {record.root for record in call.records}
-        before = [c for c in writes[:number] if not rows or rows & {record.root for record in c.records}]
-        # Only a write that changes something, not one that adds something, can undo an earlier one.
-        standing = [c for c in before if c.action.key == call.action.key or not usage.creates(c.action)]
-        if standing and standing[-1].action.key == call.action.key:
-            if not _may_repeat(case, call):
-                yield _repeat(case, call, standing[-1])
+        earlier = [other for other in writes[:number] if _may_share_a_row(call, other)]
+        if earlier and _repeats(case, call, earlier[-1]):
+            yield _finding(call, "repeats an earlier write", [cite_call(earlier[-1])])
         elif _swaps_for_itself(call):
             yield _finding(call, "replaces each item with itself", [])
-        elif _meets_initial_state(case, call, before) and (places := _already_so(case, call)):
-            yield _finding(call, "sets only what the database already holds", map(case.cite_db, places[:4]))
+        elif _meets_initial_state(case, call, earlier) and (places := _already_so(case, call)):
+            yield _finding(call, "sets only what the database already holds", map(case.cite_db, places[:_MOST_CITED]))
 
 
-def _meets_initial_state(case: Case, call: Call, before: list[Call]) -> bool:
-    """Whether what the call sets is still as in the database: earlier calls set other fields only."""
-    if case.task.initial.calls or (before and case.steps[call.position].changes):
-        return False
-    ids = {record.id for record in call.records[:1]}
-    fields = {name for name, value in call.action.arguments.items() if str(value) not in ids}
-    fields = {name for name in fields if any(_place(r, name.removeprefix("new_")) for r in call.records[:1])}
-    return all(c.action.name == call.action.name and fields.isdisjoint(c.action.arguments) for c in before)
+def _may_share_a_row(call: Call, other: Call) -> bool:
+    rows = {record.root for record in call.records}
+    return not rows or any(record.root in rows for record in other.records)
 
 
-def _may_repeat(case: Case, call: Call) -> bool:
-    """Two bookings of one kind of room are two rooms, and toggling twice is no mistake."""
-    if "toggle" in name_words(call.action.name) or call.action.requestor == "user":
-        return True
-    times = sum(other.action.key == call.action.key for other in case.evidence.writes)
-    several = re.compile(rf"\b({_COUNTS.get(times, times)}|{_ONE_MORE})\b{_NOT_COUNTED}")
-    return _adds_up(case, call) and case.evidence.scenario.affirms_pattern(several)
-
-
-def _adds_up(case: Case, call: Call) -> bool:
-    """Whether a second, equal call changes the database again."""
-    return case.context.usage.creates(call.action) or bool(_CUMULATIVE.intersection(name_words(call.action.name)))
-
-
-def _repeat(case: Case, call: Call, first: Call) -> Finding:
-    if not _adds_up(case, call):
-        return _finding(call, "repeats an earlier write", [cite_call(first)])
-    return CHECK.finding(
-        Weight.WEAK,
-        "fails-correct",
-        f"{call.action.name} repeats an earlier write, but the scenario asks for it once.",
-        advice="Remove the repeat, or have the user ask for it.",
-        subject=call.action.key,
-        evidence=[cite_call(first), cite_call(call)],
+def _overwrites(call: Call) -> bool:
+    """Whether the tool's name says so. Any other may add up: two payments pay twice, and two bookings are two."""
+    return call.action.requestor != "user" and not words("effects", "overwrite").isdisjoint(
+        name_words(call.action.name)
     )
+
+
+def _repeats(case: Case, call: Call, last: Call) -> bool:
+    if last.action.key != call.action.key:
+        return False
+    changes = case.steps[call.position].changes
+    return changes == case.steps[last.position].changes if changes else _overwrites(call)
 
 
 def _swaps_for_itself(call: Call) -> bool:
     arguments = call.action.arguments
-    pairs = [(value, arguments[f"new_{name}"]) for name, value in arguments.items() if f"new_{name}" in arguments]
+    pairs = [(value, arguments[_NEW + name]) for name, value in arguments.items() if _NEW + name in arguments]
     return bool(pairs) and all(old == new for old, new in pairs)
+
+
+def _meets_initial_state(case: Case, call: Call, earlier: list[Call]) -> bool:
+    """Whether what the call sets is still as in the database: earlier calls set other fields only."""
+    if case.task.initial.calls or (earlier and case.steps[call.position].changes):
+        return False
+    fields = {name for name in _settings(call) if _place(call.records[0], name)}
+    return all(c.action.name == call.action.name and fields.isdisjoint(c.action.arguments) for c in earlier)
 
 
 def _already_so(case: Case, call: Call) -> list[Steps]:
     """The places that already hold what the call would put there; nothing if it changes any."""
     database = case.evidence.index.database
-    if changes := case.steps[call.position].changes:
-        same = all(normal(dig(database, path)) == normal(value) for path, value in changes)
-        return [path for path, _ in changes] if same else []
-    if _adds_up(case, call) or not call.records:
+    changes = case.steps[call.position].changes or _likely_changes(call)
+    is_same = all(normal(dig(database, place)) == normal(value) for place, value in changes)
+    return [place for place, _ in changes] if is_same else []
+
+
+def _likely_changes(call: Call) -> list[tuple[Steps, Any]]:
+    """With no rule pack to say, each argument sets the field of its name. Nothing if one has no such field."""
+    if not _overwrites(call):
         return []
-    target = call.records[0]
-    settings = {
-        name: value for name, value in call.action.arguments.items() if value is not None and str(value) != target.id
-    }
-    # `cancel_order` on an order whose status is `cancelled`.
-    verb = stem("".join(name_words(call.action.name)[:1]))
-    for path, value in target.leaves:
-        if path[len(target.path) :] == ("status",) and stem(str(value).lower()) == verb:
-            return [path]
-    places = []
-    for name, value in settings.items():
-        place = _place(target, name.removeprefix("new_"))
-        if place and normal(dig(database, place)) == normal(value):
-            places.append(place)
-        elif place or not name.endswith("_type"):  # an argument such as `change_type` only picks the operation
+    changes = []
+    for name, value in _settings(call).items():
+        if place := _place(call.records[0], name):
+            changes.append((place, value))
+        elif not name.endswith(_OPERATION):
             return []
-    return places
+    return changes
 
 
-def _place(record: Record, field: str) -> Steps | None:
+def _settings(call: Call) -> dict[str, Any]:
+    """The arguments beside the id of the record that the call changes."""
+    if not call.records:
+        return {}
+    arguments = call.action.arguments.items()
+    return {name: value for name, value in arguments if value is not None and str(value) != call.records[0].id}
+
+
+def _place(record: Record, argument: str) -> Steps | None:
+    field = argument.removeprefix(_NEW)
     if field in record.data:
         return (*record.path, field)
     nested = (name for name, child in record.data.items() if isinstance(child, dict) and field in child)

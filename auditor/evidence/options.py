@@ -1,84 +1,116 @@
-"""What a scenario says about a short catalogue of alternatives, such as room types or rate plans."""
+"""The other records that a call could have named, and what a scenario says to tell them apart."""
 
 import re
-from dataclasses import dataclass
+from typing import Any
 
-from auditor.benchmark.values import field_of, is_number
+from auditor.benchmark.values import Steps, is_number
 from auditor.evidence.index import nouns
 from auditor.evidence.model import Call, Evidence
 from auditor.evidence.records import Record
-from auditor.evidence.text import name_words, phrase, stem, stems
+from auditor.evidence.text import Text, name_words, phrase
+from auditor.words import any_of
 
-# A service or a department is implied by the need, in any words. These are a matter of taste.
-_ALTERNATIVES = stems("type plan tier class package bundle level size rate tariff option".split())
-_COMPARES = re.compile(
-    r"\b(cheap\w*|\w{3,}iest|(low|high|larg|bigg|small|fast|quick|slow|nic|long|short)e(r|st)|best|most|least|"
-    r"budget|afford\w*|(in)?expensive|as (little|much) as|save money|under \W?\d+|(more|less) than|at least|"
-    r"recommend\w*|suggest\w*|whichever|next (\w+ )?(up|down)|barat\w+|economic\w+|mejor)\b"
+_DIGITS = re.compile(r"\d+")
+# People call a card or an order by the end of its number.
+_SPOKEN_DIGITS = 4
+_AS_BEFORE = re.compile(
+    rf"\b{any_of('choices', 'same')} (\w+ ){{0,2}}{any_of('choices', 'payment')}|\b{any_of('choices', 'paid')}\b"
 )
-_KEEPS = re.compile(r"\b(same|usual|again|as before|last time|mism[oa])\b")
-_INDIFFERENT = re.compile(r"\b(any|either|whatever|different|another|no preference|(not|t) (care|mind|matter))\b")
-_DEFAULT = re.compile(r"\b(default|unless|otherwise|por defecto)\b")
+_THE_OTHER = re.compile(rf"\b{any_of('choices', 'other')} (\w+ )?{any_of('choices', 'payment')}\b")
+_ORDERED = re.compile(any_of("choices", "ordered"), re.IGNORECASE)
+_BY_SIZE = re.compile(rf"\b{any_of('choices', 'sizes')}\b")
 
 
-@dataclass(frozen=True)
-class OpenOption:
-    others: list[Record]
-    """The alternatives that fit the scenario as well."""
-    asked: Record | None
-    """The alternative that the scenario names instead."""
-    is_default: bool
-    is_sure: bool
-    """False if the scenario speaks of the matter, and so may choose in words that the records lack."""
+def twins(evidence: Evidence, chosen: Record) -> list[Record]:
+    """The user's records that nothing but a number in the id tells from `chosen`. It reads no language."""
+    if chosen.root not in evidence.own or not _content(chosen):
+        return []
+    siblings = chosen.parent.children if chosen.parent else evidence.own
+    written = {record for call in evidence.writes for record in call.records}
+    alike = [
+        other
+        for other in siblings
+        if other.kind == chosen.kind
+        and other not in written
+        and _content(other) == _content(chosen)
+        and _differ_by_number(other.id, chosen.id)
+        and _referrers(evidence, other) == _referrers(evidence, chosen)
+    ]
+    return [] if any(_is_pointed_at(evidence, record) for record in (chosen, *alike)) else alike
 
 
-def open_option(evidence: Evidence, call: Call, chosen: Record, policy_sentences: list[str]) -> OpenOption | None:
-    """What else the call could have used, if nothing in the scenario points to `chosen`."""
-    scenario, topic = evidence.scenario, nouns(chosen.kind)
-    if not topic & _ALTERNATIVES or chosen in evidence.mentioned or _COMPARES.search(scenario.folded):
-        return None
-    table = [row for row in evidence.index.small_catalogue if row.kind == chosen.kind]
-    targets = [record for record in call.records if record is not chosen]
-    current = {row for target in targets for row in evidence.index.references(target)}
-    held = {row for own in evidence.own for row in evidence.index.references(own)}
-    if chosen not in table or chosen in current or (chosen in held and _KEEPS.search(scenario.folded)):
-        return None
-    if any(_is_policy_default(chosen, sentence) for sentence in policy_sentences):
-        return None
-    words = {row: _words(row) for row in table}
-    # Words that every option has, or that any request for this call would use, choose nothing.
-    idle = frozenset.intersection(*words.values()).union(topic, *map(nouns, call.action.arguments))
-    starts = {word[:5] for word in scenario.stems}  # `prepay` and `prepaid` have different stems
-    said = {word for word in words[chosen] - idle if word[:5] in starts}
-    if not said and any(is_number(v) and v > 9 and v in scenario.numbers for _, v in chosen.leaves):
-        return None
-    others = [row for row in table if row is not chosen and row not in current and _is_enough(row, chosen, call)]
-    used = {record for write in evidence.writes for record in write.records}
-    named = (row for row in others if row not in used | held and scenario.affirms(row.name) and said <= words[row])
-    asked = next(named, None) if "if" not in scenario.words and not scenario.has(chosen.name) else None
-    if not others or (said and not asked):
-        return None
-    on_topic = [phrase(s) for s in scenario.sentences if topic & stems(phrase(s).split())]
-    is_sure = bool(asked) or not on_topic or any(map(_INDIFFERENT.search, on_topic))
-    return OpenOption(others, asked, not asked and (chosen in held or chosen is table[0]), is_sure)
+def has_promised_order(record: Record, told: Text) -> bool:
+    """Whether the agent is told in which order such records are listed, so that `the earlier` has a meaning."""
+    about_order = (Text(sentence) for sentence in told.sentences if _ORDERED.search(sentence))
+    return any(nouns(record.kind) & sentence.stems for sentence in about_order)
 
 
-def _is_policy_default(record: Record, sentence: str) -> bool:
-    words = phrase(sentence)
-    return bool(_DEFAULT.search(words)) and any(phrase(name) in words for name in (record.id, record.name) if name)
+def _content(record: Record) -> dict[Steps, Any]:
+    return {path[len(record.path) :]: value for path, value in record.leaves if str(value) != record.id}
 
 
-def _words(record: Record) -> frozenset[str]:
-    """The stems by which a scenario could point to a record: its texts, and the names of its switches."""
-    switches = (word for path, value in record.leaves if value is True for word in name_words(field_of(path)))
-    return record.text.stems | stems(switches) | {stem(word) for word in name_words(record.id)}
+def _differ_by_number(one: str, other: str) -> bool:
+    """False for `address_home` and `address_work`, whose ids describe them."""
+    return all(map(_DIGITS.search, set(name_words(one)) ^ set(name_words(other))))
 
 
-def _is_enough(other: Record, chosen: Record, call: Call) -> bool:
-    """False for an option that is switched off, or too small for a number in the call."""
-    if other.data.get("available") is False or other.data.get("active") is False:
-        return False
-    needs = [value for value in call.action.arguments.values() if is_number(value)]
-    limits = (name for name in chosen.data if {"capacity", "max", "maximum", "limit", "seats"} & set(name_words(name)))
-    sizes = [(other.data[name], chosen.data[name]) for name in limits if is_number(other.data.get(name))]
-    return not any(small < need <= big for small, big in sizes if is_number(big) for need in needs)
+def _referrers(evidence: Evidence, record: Record) -> list[Record]:
+    """Of two like cards, the one that paid for an order can be told from the other."""
+    return [row for row in evidence.own if record in evidence.index.references(row)]
+
+
+def _is_pointed_at(evidence: Evidence, record: Record) -> bool:
+    """Whether the user knows the id, or the end of its number."""
+    ending = "".join(_DIGITS.findall(record.id)[-1:])[-_SPOKEN_DIGITS:]
+    return evidence.scenario.has(record.id) or evidence.setup.has(record.id) or ending in _endings(evidence.scenario)
+
+
+def _endings(text: Text) -> set[str]:
+    return {number[-_SPOKEN_DIGITS:] for number in _DIGITS.findall(text.folded)}
+
+
+def unchosen_siblings(evidence: Evidence, call: Call, chosen: Record) -> list[Record]:
+    """The user's other cards, addresses or the like, which an English scenario fits as well as `chosen`."""
+    scenario = evidence.scenario
+    siblings = chosen.parent.children if chosen.parent else []
+    others = [record for record in siblings if record.kind == chosen.kind and record not in call.records]
+    if not others or _THE_OTHER.search(scenario.folded):
+        return []
+    if chosen in _used_by(evidence, [call]) and _AS_BEFORE.search(scenario.folded):
+        return []
+    described = set(words_for(chosen, scenario))
+    has_size = any(is_number(value) for _, value in chosen.leaves)
+    if described and has_size and _BY_SIZE.search(scenario.folded):
+        return []
+    # `Credit card` chooses a card over a voucher, but not one card over another.
+    return [record for record in others if described <= set(words_for(record, scenario))]
+
+
+def was_used_before(evidence: Evidence, call: Call, chosen: Record) -> bool:
+    """Whether the record that the call changes already uses `chosen`."""
+    used = _used_by(evidence, [call])
+    if any(record.kind == chosen.kind for record in used):
+        return chosen in used
+    # A new purchase has no method of its own, so it follows the records that the other writes change.
+    return chosen in _used_by(evidence, evidence.writes)
+
+
+def _used_by(evidence: Evidence, calls: list[Call]) -> list[Record]:
+    rows = (row for call in calls for row in call.records if row.parent is None and row is not evidence.user)
+    return [record for row in rows for record in evidence.index.references(row)]
+
+
+def words_for(record: Record, scenario: Text) -> list[str]:
+    """The record's texts that the scenario uses: its id, its kind, its brand, its last digits."""
+    return [value for _, value in record.leaves if isinstance(value, str) and _is_said(value, scenario)]
+
+
+def _is_said(value: str, scenario: Text) -> bool:
+    """Also in the plural, with other spacing (`master card`), or by its initials (`GC` for a gift card)."""
+    parts = phrase(value).split()
+    joined, initials = "".join(parts), "".join(part[0] for part in parts).upper()
+    if scenario.has(value) or scenario.has(f"{value}s"):
+        return True
+    if len(parts) > 1 and initials.isalpha() and initials in scenario.tokens:
+        return True
+    return joined.isalpha() and any(span.replace(" ", "") == joined for span in scenario.spans)

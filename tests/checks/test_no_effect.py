@@ -10,13 +10,9 @@ def test_setting_what_is_already_so(shaped):
     assert "due 2025-03-20" in cited(finding, "db")
 
 
-def test_returning_what_is_returned(shaped):
-    [finding] = found(shaped.audit(ADA + "Return Dune.", shaped.returning(shaped.returned)), "no-effect")
-    assert "status returned" in cited(finding, "db")
-
-
 def test_a_repeated_write_cites_both_calls(shaped):
-    [finding] = found(shaped.audit(ADA + "Return Emma.", shaped.returning(), shaped.returning()), "no-effect")
+    later = call("set_due", loan_id=shaped.loan, due="2025-03-27")
+    [finding] = found(shaped.audit(ADA + "Keep Emma until March 27.", later, later), "no-effect")
     assert [citation.at for citation in finding.evidence] == ["action 1", "action 2"]
 
 
@@ -37,21 +33,12 @@ def test_an_earlier_write_to_another_field_hides_nothing(shaped):
     assert "action 2" in cited(finding, "outcome")
 
 
-@pytest.mark.parametrize(
-    ("words", "repeated"),
-    [
-        ("Book 2 desks.", False),
-        ("Book a desk, and then another.", False),
-        ("Book a desk for two days.", True),
-        ("Book a desk. You do not need two.", True),
-    ],
-)
-def test_a_second_booking_needs_a_request(library, words, repeated):
-    desk, locker = call("book_desk", member_id=library.ada), call("book_locker", member_id=library.ada)
-    findings = found(library.audit(ADA + words, desk, locker, desk), "no-effect")
-    assert [finding.effect for finding in findings] == ["fails-correct"] * repeated
-
-
 def test_renewing_twice_and_looking_twice_are_fine(library):
     renew, look = call("renew_loan", loan_id=library.loan), call("get_loan", loan_id=library.loan)
     assert library.audit(ADA + "Renew Emma twice.", look, look, renew, renew).findings == []
+
+
+@pytest.mark.parametrize("tool", ["pay_fine", "gebuehr_zahlen"])
+def test_a_tool_that_may_add_up_is_not_taken_to_set_a_field(library, tool):
+    pay = call(tool, loan_id=library.loan, fine=31.5)
+    assert not found(library.audit(ADA + "Pay the fine on Emma.", pay, pay), "no-effect")

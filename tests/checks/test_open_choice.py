@@ -1,14 +1,10 @@
 import pytest
-from checks.library import ADA, cited
+from checks.library import ADA, POLICY, cited
 from support import call, found, task
 
 
 def paying(library, words, card):
     return library.audit(ADA + "Pay the fine on Emma. " + words, call("pay_fine", loan_id=library.loan, card_id=card))
-
-
-def joining(library, words, plan, **more):
-    return library.audit(ADA + words, call("change_plan", member_id=library.ada, plan_id=plan, **more))
 
 
 @pytest.mark.parametrize(("card", "flagged"), [("card_4417", False), ("card_9025", True)])
@@ -32,41 +28,11 @@ def test_a_chosen_card_is_silent(shaped, words, card):
     assert paying(shaped, words, card).findings == []
 
 
-@pytest.mark.parametrize("words", ["Sign up; any plan will do.", "Sign up.", "Sign up for Household."])
-def test_an_option_that_the_scenario_does_not_ask_for_flags(shaped, words):
-    report = joining(shaped, words, shaped.scholar)
-    [finding] = found(report, "open-choice")
-    assert report.flagged and "Household" in cited(finding, "db")
-
-
-def test_the_first_option_is_the_natural_default(shaped):
-    report = joining(shaped, "Sign up; any plan will do.", shaped.basic)
-    assert found(report, "open-choice") and not report.flagged
-
-
-def test_a_choice_in_other_words_does_not_flag(library):
-    assert not joining(library, "You want the plan that suits a researcher.", library.scholar).flagged
-
-
-@pytest.mark.parametrize("words", ["Take Scholar.", "You need journals.", "Take the best plan.", "Take P702."])
-def test_a_chosen_option_is_silent(library, words):
-    assert joining(library, words, library.scholar).findings == []
-
-
-def test_the_only_option_that_is_large_enough_is_no_choice(library):
-    assert joining(library, "Sign up 4 readers.", library.household, readers=4).findings == []
-
-
-def test_a_default_in_the_policy_settles_the_choice(library):
-    change = task(ADA + "Sign up.", call("change_plan", member_id=library.ada, plan_id=library.scholar))
-    assert library.report(change, policy="- Use Scholar unless the member objects.").tasks[0].findings == []
-
-
 @pytest.mark.parametrize(
     ("words", "reason", "reported", "flagged"),
     [
         ("", "found elsewhere", True, False),
-        ("", "waited too long", True, True),
+        ("It took ages.", "waited too long", True, False),
         ("You found it elsewhere.", "waited too long", True, True),
         ("You have waited for months.", "waited too long", False, False),
     ],
@@ -74,3 +40,45 @@ def test_a_default_in_the_policy_settles_the_choice(library):
 def test_a_reason_from_the_policys_list(library, words, reason, reported, flagged):
     report = library.audit(ADA + "Drop the hold. " + words, call("remove_hold", member_id=library.ada, reason=reason))
     assert (bool(found(report, "open-choice")), report.flagged) == (reported, flagged)
+
+
+GERMAN = "Sie sind Ada Quill, E-Mail ada.quill@example.org. Sie möchten die Gebühr für das Buch heute begleichen. "
+
+
+def test_a_scenario_in_another_language_may_choose_in_its_own_words(library):
+    paid = call("pay_fine", loan_id=library.loan, card_id="card_9025")
+    report = library.report(task(GERMAN + "Nehmen Sie dafür bitte die andere Karte.", paid))
+    assert not found(report.tasks[0], "open-choice")
+    assert any("open-choice" in finding.message for finding in found(report, "not-checked"))
+
+
+def waiving(library, scenario, ids=("F81237", "F85519"), waived=1, policy=POLICY, **second):
+    fees = {name: {"fee_id": name, "member_id": library.ada, "day": "2025-03-01", "amount": 2} for name in ids}
+    fees[ids[1]] |= second
+    waive = task(scenario, *(call("waive_fee", fee_id=name) for name in ids[:waived]))
+    state = {"initial_state": {"initialization_data": {"agent_data": {"fees": fees}}}}
+    return library.report(waive | state, policy=policy).tasks[0]
+
+
+@pytest.mark.parametrize("scenario", [ADA + "You were charged twice.", GERMAN])
+def test_one_of_two_records_that_differ_only_in_id_flags_in_any_language(shaped, scenario):
+    report = waiving(shaped, scenario)
+    [finding] = found(report, "open-choice")
+    assert (finding.severity, report.flagged) == ("warning", True)
+    assert "F81237" in cited(finding, "db") and "F85519" in cited(finding, "db")
+
+
+@pytest.mark.parametrize(
+    ("words", "change"),
+    [
+        ("", {"day": "2025-03-02"}),
+        ("", {"waived": 2}),
+        ("", {"ids": ("fee_desk", "fee_locker")}),
+        ("", {"policy": "- Fees are listed oldest first. Of two like fees, waive the earlier."}),
+        ("It is F81237.", {}),
+        ("It ends in 1237.", {}),
+        ("Keep F85519.", {}),
+    ],
+)
+def test_records_that_can_be_told_apart_or_need_not_be_are_no_twins(library, words, change):
+    assert not found(waiving(library, ADA + words, **change), "open-choice")

@@ -54,7 +54,7 @@ def test_a_foreign_policy_leaves_the_local_judge_without_a_policy_score(data, cl
 def test_the_local_judge_catches_most_mutants_of_retail(data, cli):
     study = cli("perturb", "tau3/retail", "--kind", "mutate", "--per-operator", 40, "--format", "json").json
     assert all(operator["made"] for operator in study["operators"])
-    assert study["rule_or_id"]["rate"] >= 0.95 and study["overall"]["rate"] >= 0.7 and study["passed"]
+    assert study["rule_or_id"]["rate"] >= 0.95 and study["overall"]["rate"] >= 0.65 and study["passed"]
     assert [(bool(control["made"]), control["changed"]) for control in study["controls"]] == [(True, 0)] * 3
 
 

@@ -49,6 +49,7 @@ def locker(id, *actions):
     return hire(id, f"{INES}Get into your locker.", *actions, basis=ASSERTIONS, env_assertions=assertions)
 
 
+TWIN = {"initialization_data": {"agent_data": {"hires": {"H103": DB["hires"]["H101"] | {"hire_id": "H103"}}}}}
 IS_CANCELLED = holds("assert_status", hire_id="H101", status="cancelled")
 DEFECTS = [
     cancelling("no-assertion", basis=ASSERTIONS, env_assertions=holds("assert_cancelled", hire_id="H101")),
@@ -60,6 +61,7 @@ DEFECTS = [
     paying("poor", " from wallet W202", "W202"),
     rebate("label", "squall", 32.0),
     on_h101("choice", "pay", "pay_hire", wallet_id="W102"),
+    hire("twins", f"{INES}You booked the same boat twice. Cancel one.", CANCEL) | {"initial_state": TWIN},
     on_h101("option", "have the boat made ready", "rig_boat", sail="spinnaker"),
     on_h101("text", "add an hour", "extend_hire"),
     on_h101("marked-read", "see the waiver", "view_waiver"),
@@ -109,6 +111,7 @@ def report(tau, tmp_path_factory):
         ("wrong-side", "replay-fails", "error", "open_locker is not among"),
         ("label", "hidden-label", "warning", "only with ground = squall"),
         ("choice", "open-choice", "warning", "W101 would be valid too"),
+        ("twins", "open-choice", "warning", "nothing except the id tells it from H103"),
         ("option", "unasked-option", "warning", "sail = spinnaker"),
         ("text", "free-text-state", "warning", "leaves out the optional note"),
     ],
@@ -133,6 +136,7 @@ def test_its_look_alike_is_quiet(report, id):
         ("marked-read", "replay-fails", {}, 0),
         ("label", "hidden-label", {}, 0),
         ("choice", "open-choice", {"wallet_id": "W101"}, 0),
+        ("twins", "open-choice", {"hire_id": "H103"}, 0),
         ("option", "unasked-option", {}, 0),
         ("text", "free-text-state", {"note": "As the user described it."}, 0),
     ],
