@@ -32,6 +32,7 @@ def test_banking_draws_its_known_defects_and_no_false_alarm(banking):
         "argument-shape": {"task_083"},
         "free-text-graded": {"task_083"},
         "answer-leak": {"task_074"},
+        "ungraded-handoff": {"task_005", "task_049", "task_081", "task_088", "task_092"},
         "unknown-field": {"task_058", "task_059"},
     }
     assert (len(banking.tasks), len(banking.policy.items), banking.summary.flagged) == (97, 698, 1)

@@ -88,7 +88,7 @@ def _doubt(case: Case, text: str, records: _Data) -> tuple[float, Citation] | No
         return weight, Citation(source="db", at=field, text="the name of a field, and not its value")
     replies = _replies(case)
     heard = _Data([replies, task.initial.history, [call.arguments for call in task.initial.calls]])
-    if text in prose or heard.holds(text):
+    if re.search(rf"{re.escape(text)}(?![a-z])", prose) or heard.holds(text):
         return None
     if _plain(text) in _plain(prose):
         # An agent may echo it. But a capital that the prose lacks makes it look like a heading for the answer.

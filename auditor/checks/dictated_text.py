@@ -76,8 +76,10 @@ def _is_template(wanted: str, value: str) -> bool:
 def _finding(case: Case, argument: Argument, wanted: str) -> Finding:
     call, value = argument.call, argument.value
     part = next((name for name, text in case.task.scenario.parts.items() if wanted in text), "")
+    # Many tools ignore case, and a scenario may say in its own words where the lines break.
+    same_letters = value.lower().split() == wanted.lower().split()
     finding = CHECK.finding(
-        Weight.WEAK if value.lower() == wanted.lower() else Weight.FIRM,  # many tools ignore case
+        Weight.WEAK if same_letters else Weight.FIRM,
         "fails-correct",
         f"The scenario dictates {_shown(wanted)}, but {call.action.name} is graded on {_shown(value)}.",
         advice="Make the scenario and the outcome agree to the letter.",

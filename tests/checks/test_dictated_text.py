@@ -39,6 +39,11 @@ def test_a_difference_with_a_reason_is_quiet(library, told, stored):
     assert not found(noting(library, told, stored), CHECK)
 
 
+def test_other_spacing_only_warns(library):
+    report = noting(library, "Note 'Torn cover Loose spine', one fault to a line.", "Torn cover\nLoose spine")
+    assert found(report, CHECK) and not report.flagged
+
+
 def test_the_dictated_text_is_tried_on_the_grader(library):
     [finding] = found(noting(library, "Note 'Torn covers'.", "Torn cover", reward_basis=["ACTION"]), CHECK)
     assert finding.counterexample.reward == 0
