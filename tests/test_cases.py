@@ -17,6 +17,8 @@ EXPECTED = {
         "bad-side-writes": ("extra-write", False),
     },
     "omitted-free-text-default": {"bad": ("free-text-state", True)},
+    "open-choice-twin-records": {"bad": ("open-choice", True)},
+    "other-script": {},
 }
 REPLAYED = {"omitted-free-text-default"}
 
