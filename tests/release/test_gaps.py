@@ -10,6 +10,7 @@ from support import DEMO, audited, read_tasks, with_tasks, write_benchmark
 
 from auditor import audit, gate, load
 from auditor.benchmark import Policy
+from auditor.checks.case import Check
 from auditor.release.diff import Version, compare
 
 VOUCHER = "A voucher can be used only if its balance covers the whole charge."
@@ -233,3 +234,11 @@ def test_an_unassessed_task_cannot_be_taken_for_clean(cli, tmp_path):
     assert cli("run", table, "--format", "json").json["tasks"][0]["assessed"] is False
     rows = csv.DictReader(StringIO(cli("run", table, "--format", "csv").out))
     assert [(row["task_id"], row["risk"], row["check"]) for row in rows] == [("1", "", "not-assessed")]
+
+
+def test_a_verdict_says_which_checks_could_not_read_the_scenario(cli, tasks, version, monkeypatch):
+    monkeypatch.setattr("auditor.witnesses.checks.CHECKS", [Check("hedge", "A hedge", reads_english="a hedge")])
+    spanish = {"instructions": "Quieres cancelar tu reserva de la semana que viene porque tus planes han cambiado."}
+    folder = version((tasks | {SOUND: tasks[SOUND] | {"user_scenario": spanish}}).values())
+    for command in ("run", "check"):
+        assert "Not English, so not fully checked in 1 task: hedge." in cli(command, folder).out
