@@ -16,6 +16,7 @@ from auditor.errors import AuditError, explain
 
 MAX_BYTES = 1024**3
 MAX_DEPTH = 100
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932", "cp949")
 _CONTAINERS = frozenset({dict, list})
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -88,21 +89,23 @@ def shallow(data: Any) -> Any:
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252, with `\\n` for every line ending."""
-    from charset_normalizer import from_bytes
-
+    """The text in Unicode or a Windows code page, with `\\n` for every line ending."""
     with reading(path):
-        # With no sample to judge by, the first encoding that fits every byte wins: valid UTF-8 is never guessed at.
-        text = from_bytes(
-            path.read_bytes(),
-            steps=1,
-            chunk_size=0,
-            cp_isolation=["utf_8", "utf_16", "cp1252"],
-            preemptive_behaviour=False,
-        ).best()
-    if text is None:
-        raise AuditError(f"{path}: not UTF-8, UTF-16 or Windows-1252 text. Save the file as UTF-8.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+        content = path.read_bytes()
+        try:
+            text = content.decode(encoding_of(content))
+        except UnicodeDecodeError as error:
+            raise AuditError(f"{path}: not text in an encoding that can be told. Save the file as UTF-8.") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encoding_of(content: bytes) -> str:
+    import chardet
+
+    fits = chardet.detect_all(content, ignore_threshold=True, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    # Western and Central European text can score alike, and the first is by far the commoner.
+    best = max(fits, key=lambda fit: (fit["confidence"], fit["encoding"] == "Windows-1252"))
+    return best["encoding"] or "utf-8"
 
 
 def parse_json(text: str) -> Any:

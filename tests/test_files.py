@@ -63,8 +63,25 @@ def test_valid_utf8_is_never_misread(tmp_path_factory, text):
     assert read_text(file) == text
 
 
+@pytest.mark.parametrize(
+    "encoding, text",
+    [
+        ("gbk", "# 政策\n\n客服必须先核实用户身份。订单发货后不能取消。\n"),
+        ("cp1251", "# Правила\n\nАгент обязан проверить личность клиента.\n"),
+        ("cp1250", "# Zasady\n\nAgent musi potwierdzić tożsamość klienta.\n"),
+        ("cp1250", "Objednávku nelze zrušit po odeslání. Zákazník musí potvrdit změnu.\n"),
+        ("cp1252", "El agente debe verificar al cliente. ¿Señor? Mañana.\n"),
+        ("cp1252", "The fee is £5. Don’t refund it.\n"),
+        ("shift_jis", "返品は三十日以内に限ります。\n"),
+    ],
+)
+def test_a_policy_in_a_code_page_gives_the_right_text(tmp_path, encoding, text):
+    (tmp_path / "policy.md").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "policy.md") == text
+
+
 def test_bytes_that_are_no_known_text_are_refused(tmp_path):
-    (tmp_path / "x.md").write_bytes("「規則」、".encode("shift_jis"))
+    (tmp_path / "x.md").write_bytes(b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\xff\x81")
     with pytest.raises(AuditError, match="Save the file as UTF-8"):
         read_text(tmp_path / "x.md")
 

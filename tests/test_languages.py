@@ -58,7 +58,7 @@ def test_translating_the_demo_adds_no_flag(tmp_path, language, pack, tools, repl
 SCENARIOS = {
     "zh": "你的编号是U1001。请把邮箱改为new@example.com，并预约2025年7月3日。",
     "ja": "あなたのIDはＵ１００１です。メールをnew@example.comに変更し、２０２５年７月３日に予約してください。",
-    "ko": "당신의 아이디는 U1001입니다. 이메일을 new@example.com으로 바꾸고 2025년 7월 3일에 예약하세요.",
+    "ko": "당신의 아이디는 U1001입니다. 주소를 new@example.com으로 바꾸고 2025년 7월 3일에 예약하세요.",
     "th": "รหัสของคุณคือU1001ต้องการเปลี่ยนอีเมลเป็นnew@example.comและจองที่ 3 กรกฎาคม",
     "ar": "رقمك هو \u200eU1001\u200f. غيّر بريدك إلى \u202anew@example.com\u202c واحجز في ٣ يوليو ٢٠٢٥.",
     "hi": "आपकी आईडी U1001 है। ईमेल बदलकर new@example.com करें और ३ जुलाई २०२५ की बुकिंग करें।",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # Every larger number is a sum of these, or a multiple of a scale.
 _SPELLED = (*range(100), *range(100, 1000, 100), *range(1000, 10_000, 1000))
 _SPAN_UNITS = ("night", "day", "week", "month", "year")
+_TELLING_LENGTH = 4
 # The detector's codes that CLDR writes otherwise.
 _CLDR_CODES = {"iw": "he", "jw": "jv", "tl": "fil", "zh-Hant": "zh_Hant"}
 
@@ -36,6 +37,13 @@ class Lexicon:
     def month(self) -> str:
         """A pattern for any month's name."""
         return _any_of(self.months)
+
+    @cached_property
+    def calendar_word(self) -> str:
+        """A pattern for any of `calendar`. It may be inflected or compounded, but a short one is in too many words."""
+        short = {name for name in self.calendar if len(name) < _TELLING_LENGTH and not UNSPACED.match(name)}
+        alone = rf"(?<!{SPACED_LETTER})(?:{_any_of(short)})(?!{SPACED_LETTER})"
+        return rf"{_any_of(self.calendar - short)}|{alone}|(?<=\d )(?:{_any_of(short)})"
 
     @cached_property
     def number_word(self) -> re.Pattern[str]:

@@ -59,8 +59,7 @@ def _may_be_unread(day: Day, scenario: Text) -> bool:
         return True
     for lexicon in lexicons:
         rest = foreign_date(lexicon).sub(" ", rest)
-    # Anywhere in a word, since these are inflected and compounded. A month's short name is in too many words for that.
-    if any(name in rest for lexicon in lexicons for name in lexicon.calendar):
+    if any(re.search(lexicon.calendar_word, rest) for lexicon in lexicons):
         return True
     left = Text(rest)
     has_month = any(left.has(name) for lexicon in lexicons for name in lexicon.months)

@@ -63,8 +63,9 @@ def foreign_date(lexicon: Lexicon) -> re.Pattern[str]:
         # The signs for year and day, as in 1991年5月4日, belong to the date.
         sign = rf"\.? ?{UNSPACED.pattern}?"
         return re.compile(rf"(?:{year}{sign} ?)?(?<!\d){month}\.? ?{day}{sign}")
+    after_year = f"(?: (?:{lexicon.calendar_word}))?"  # as in `1991 года`, which is no span of time
     joint = rf"(?:{SPACED_LETTER}{{0,2}}[ .,/-]{{1,2}}(?:{SPACED_LETTER}{{1,3}} )?)?"
-    return re.compile(rf"{day}{joint}{month}(?!{SPACED_LETTER})(?:{joint}{year})?")
+    return re.compile(rf"{day}{joint}{month}(?!{SPACED_LETTER})(?:{joint}{year}{after_year})?")
 
 
 def as_days(value: object) -> list[Day]:

@@ -15,6 +15,11 @@ _LIST_KEYS = ("tool_calls", "actions", "calls")
 # `Refund(s) are issued` and `[Draft] Refuse` are prose, so a bracket alone makes neither a call nor JSON.
 _CALL = re.compile(r"""(\[\s*)?[A-Za-z_][\w.-]*\((\s*(\w+\s*=|["'“‘\d\[{)-])|\S*\)\]?$)""")
 _DATA = re.compile(r"""\{\s*["'“}]|\[\s*[\[\]{"'“]""")
+_FENCE = re.compile(r"```(?:[a-z]+[ \t]*\n)?")
+# A spreadsheet's cell often has a numbered list on one line: `1. find(a=1) 2. cancel(a=1)`.
+_ENTRY_START = re.compile(r"^[ \t]*(?:[-*+•◦▪–][ \t]+|\(?\d{1,3}[.)](?!\d))|(?<=[)`])[,;]? +\d{1,3}[.)] |\n(?=`)", re.M)
+_INLINE_CODE = re.compile(r"`([^`]+)`")
+_ONLY_CODE = re.compile(r"(?:`[^`]+`[\s,;.→>-]*)+")
 
 
 def read_outcome(value: Any, tools: Mapping[str, Tool]) -> Iterator[Action | str]:
@@ -25,12 +30,32 @@ def read_outcome(value: Any, tools: Mapping[str, Tool]) -> Iterator[Action | str
     elif isinstance(value, dict):
         yield from _from_object(value, tools)
     elif value is not None and (text := str(normal(value)).strip()):
-        if _DATA.match(text):
-            yield from read_outcome(parse_value(text), tools)
-        elif _CALL.match(text):
-            yield from parse_calls(text, tools, json_words=True)
-        else:
-            yield text
+        yield from _from_text(text, tools)
+
+
+def _from_text(text: str, tools: Mapping[str, Tool]) -> Iterator[Action | str]:
+    if _DATA.match(text):
+        yield from read_outcome(parse_value(text), tools)
+    elif _CALL.match(text):
+        yield from parse_calls(text, tools, json_words=True)
+    elif (entries := _entries(text)) != [text] and any(map(_holds_calls, entries)):
+        yield from read_outcome(entries, tools)
+    else:
+        yield text
+
+
+def _entries(text: str) -> list[str]:
+    """The parts of a cell that is written as Markdown: its code, its list's entries, and the prose between them."""
+    if len(parts := _FENCE.split(text)) == 1:
+        parts = _ENTRY_START.split(text)
+    if len(parts) == 1 and _ONLY_CODE.fullmatch(text):
+        parts = _INLINE_CODE.findall(text)
+    return [entry for part in parts if (entry := part.strip())]
+
+
+def _holds_calls(text: str) -> bool:
+    entries = _entries(text)
+    return bool(_DATA.match(text) or _CALL.match(text)) or (entries != [text] and any(map(_holds_calls, entries)))
 
 
 def _from_object(entry: dict[str, Any], tools: Mapping[str, Tool]) -> Iterator[Action | str]:
