@@ -58,7 +58,7 @@ def test_translating_the_demo_adds_no_flag(tmp_path, language, pack, tools, repl
 SCENARIOS = {
     "zh": "你的编号是U1001。请把邮箱改为new@example.com，并预约2025年7月3日。",
     "ja": "あなたのIDはＵ１００１です。メールをnew@example.comに変更し、２０２５年７月３日に予約してください。",
-    "ko": "당신의 아이디는 U1001입니다. 주소를 new@example.com으로 바꾸고 2025년 7월 3일에 예약하세요.",
+    "ko": "당신의 아이디는 U1001입니다. 연락처를 new@example.com으로 바꾸고 2025년 7월 3일에 예약하세요.",
     "th": "รหัสของคุณคือU1001ต้องการเปลี่ยนอีเมลเป็นnew@example.comและจองที่ 3 กรกฎาคม",
     "ar": "رقمك هو \u200eU1001\u200f. غيّر بريدك إلى \u202anew@example.com\u202c واحجز في ٣ يوليو ٢٠٢٥.",
     "hi": "आपकी आईडी U1001 है। ईमेल बदलकर new@example.com करें और ३ जुलाई २०२५ की बुकिंग करें।",
@@ -96,3 +96,15 @@ def test_values_are_traced_in_any_script(tmp_path, language):
 )
 def test_a_date_that_cannot_be_read_is_not_missing(tmp_path, scenario):
     assert not found(audited(tmp_path, scenario), "ungrounded-value")
+
+
+def test_a_name_is_known_in_another_grammatical_case(tmp_path):
+    scenario = "Ваш номер U1001, почта new@example.com. Запись на 3 июля нужна для Анны Петровой."
+    assert not found(audited(tmp_path, scenario, full_name="Анна Петрова"), "ungrounded-value")
+    assert found(audited(tmp_path, scenario, full_name="Анна Иванова"), "ungrounded-value")
+
+
+def test_said_is_undecided_on_a_scenario_that_it_cannot_read(tmp_path):
+    report = audit(demo_in(tmp_path / "de", "de", pack=True, tools=False), tasks=["cancel-tomorrow"])
+    [finding] = found(report.tasks[0], "policy-rule")
+    assert finding.severity == "note" and "another language" in finding.model_dump_json()

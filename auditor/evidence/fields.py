@@ -4,54 +4,37 @@ from functools import cache
 from typing import Literal
 
 from auditor.evidence.text import name_words
+from auditor.words import topic, words
 
 Detail = Literal["name", "email", "phone number", "birth date", "postal code", "address", "city"]
 
-_DETAILS: dict[Detail, set[str]] = {
-    "email": {"email", "correo"},
-    "phone number": {"phone", "telephone", "mobile", "telefono", "celular"},
-    "birth date": {"dob", "birth", "birthdate", "birthday", "nacimiento"},
-    "postal code": {"zip", "zipcode", "postcode", "postal"},
-    "address": {"address", "address1", "address2", "street", "direccion"},
-    "city": {"city", "ciudad"},
+_DETAIL_OF_WORD: dict[str, Detail] = {
+    word: detail for detail, names in topic("fields")["details"].items() for word in names.split()
 }
-_NAMES = {
-    "name",
-    "firstname",
-    "lastname",
-    "fullname",
-    "surname",
-    "givenname",
-    "familyname",
-    "nombre",
-    "apellido",
-}
-_PROSE = {"summary", "note", "notes", "description", "message", "comment", "query", "expression", "text"}
-_PROSE |= {"content", "body", "details", "thought", "title", "subject", "reason", "motivo", "descripcion"}
 
 
 @cache
 def is_id_field(field: str) -> bool:
-    words = name_words(field)
-    return bool(words) and (words[-1] in ("id", "ids", "uuid", "sku") or words[0] == "id")
+    parts = name_words(field)
+    return bool(parts) and (parts[-1] in words("fields", "ids") or parts[0] == "id")
 
 
 @cache
 def detail_of(field: str) -> Detail | None:
-    """The personal detail that a field holds, if any."""
-    words = tuple(word for word in name_words(field) if word != "new")
-    if "".join(words) in _NAMES:
+    """The personal detail that a field holds, if any. Its last word decides, so `email_sent` holds no address."""
+    parts = [word for word in name_words(field) if word not in words("fields", "prefixes")]
+    if "".join(parts) in words("fields", "names"):
         return "name"
     if is_id_field(field):
         return None
-    if words[-1:] in (("number",), ("code",), ("date",)):
-        words = words[:-1]
-    return next((detail for detail, names in _DETAILS.items() if words and words[-1] in names), None)
+    if parts and parts[-1] in words("fields", "suffixes"):
+        parts.pop()
+    return _DETAIL_OF_WORD.get(parts[-1]) if parts else None
 
 
 @cache
 def is_prose_field(field: str) -> bool:
-    return bool(_PROSE.intersection(name_words(field)))
+    return not words("fields", "prose").isdisjoint(name_words(field))
 
 
 def person_name(data: object) -> str:
@@ -62,5 +45,5 @@ def person_name(data: object) -> str:
             if isinstance(value, dict):
                 return person_name(value) or " ".join(map(str, value.values()))
             if isinstance(value, str):
-                parts.append((bool({"last", "surname", "family", "apellido"} & set(name_words(field))), value))
+                parts.append((not words("fields", "surnames").isdisjoint(name_words(field)), value))
     return " ".join(value for _, value in sorted(parts, key=lambda part: part[0]))

@@ -1,16 +1,24 @@
 """Which customer a scenario describes."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
 from auditor.evidence.fields import Detail
 from auditor.evidence.index import Index, is_distinctive, nouns
 from auditor.evidence.records import Record
-from auditor.evidence.spelling import as_days
+from auditor.evidence.spelling import Day, as_days
 from auditor.evidence.text import Text, phrase, stem
+from auditor.words import words
 
-_ID_CUES = {"id", "number", "dni"}
-_THE_USER = {"your", "my", "with", "user", "customer", "account", "tu", "mi", "con"}
+_ID_CUES = words("identity", "id_cues")
+_THE_USER = words("identity", "the_user")
+# What each kind of clue counts towards a customer's being the user.
+_OWN_ID, _EMAIL, _NAME, _PHONE, _OWNED_ID = 5, 4, 3, 3, 2
+# A phone number is known by its end, since writers add or drop the country's code.
+_PHONE_END = 9
+# The letters that a case ending can replace, and the fewest that must be left.
+_ENDING, _SHORTEST_STEM = 1, 3
 
 
 def records_mentioned(index: Index, scenario: Text) -> list[Record]:
@@ -26,8 +34,8 @@ def records_mentioned(index: Index, scenario: Text) -> list[Record]:
 
 def _is_cued(index: Index, scenario: Text, record: Record) -> bool:
     """Whether a short id stands as `loan 7`, `loan id is 7` or, for a customer, `your id is 7`."""
-    words = ["", "", *(word for word in scenario.words if word not in ("is", "es"))]
-    for first, second, word in zip(words, words[1:], words[2:], strict=False):
+    said = ["", "", *(word for word in scenario.words if word not in words("identity", "linking"))]
+    for first, second, word in zip(said, said[1:], said[2:], strict=False):
         if word == record.id.lower():
             noun = first if second in _ID_CUES else second
             if stem(noun) in nouns(record.kind):
@@ -43,9 +51,28 @@ def states(scenario: Text, detail: Detail, value: str) -> bool:
         return scenario.has_exactly(value)
     if detail == "phone number" and scenario.has_digits(value):
         return True
-    if detail == "birth date" and any(day in scenario.days for day in as_days(value)):
-        return True
-    return scenario.has(value)
+    if detail == "birth date":
+        return scenario.has(value) or any(_gives_day(scenario, day) for day in as_days(value))
+    return scenario.has(value) or (not scenario.is_english and _has_inflected(scenario, value))
+
+
+def _gives_day(scenario: Text, day: Day) -> bool:
+    """Where a date of that year could not be read, its day and its year in digits have to do."""
+    if any(stated.year == day.year for stated in scenario.days) or scenario.is_english:
+        return day in scenario.days
+    return {day.day, day.year} <= scenario.numbers
+
+
+def _has_inflected(scenario: Text, value: str) -> bool:
+    """Whether the words stand in a row with other endings, as Анна Петрова does in `для Анны Петровой`."""
+    parts = phrase(value).split()
+    if not any(len(part) > _SHORTEST_STEM and part.isalpha() for part in parts):
+        return False
+    forms = (
+        rf"{part[:-_ENDING]}\w{{0,4}}" if len(part) > _SHORTEST_STEM and part.isalpha() else part for part in parts
+    )
+    # Arabic and Hebrew join `and` and `for` to the front of a word.
+    return bool(re.search(rf"(?<!\S)[\u0590-\u06ff]{{0,2}}{' '.join(forms)}(?!\S)", " ".join(scenario.words)))
 
 
 def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Collection[str]) -> Record | None:
@@ -53,15 +80,15 @@ def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Co
     points: Counter[str] = Counter()
     for record in dict.fromkeys(mentioned):
         if record.kind == index.customer_kind:
-            points[record.id] += 5
+            points[record.id] += _OWN_ID
     for owner in sorted({o for r in mentioned if r.kind != index.customer_kind for o in index.owners(r)}):
-        points[owner] += 2
-    words, first_words = scenario.words, index.first_words
-    starts = [at for at, word in enumerate(words) if word in first_words]
+        points[owner] += _OWNED_ID
+    said, first_words = scenario.words, index.first_words
+    starts = [at for at, word in enumerate(said) if word in first_words]
     sizes = range(2, scenario.longest_name + 1)
-    keys = {" ".join(words[at : at + size]): 3 for size in sizes for at in starts if at + size <= len(words)}
-    keys |= {phrase(token): 4 for token in scenario.tokens if "@" in token}
-    keys |= {digits[-9:]: 3 for digits in scenario.digit_runs}
+    keys = {" ".join(said[at : at + size]): _NAME for size in sizes for at in starts if at + size <= len(said)}
+    keys |= {phrase(token): _EMAIL for token in scenario.tokens if "@" in token}
+    keys |= {digits[-_PHONE_END:]: _PHONE for digits in scenario.digit_runs}
     for key, worth in keys.items():
         for customer in index.customers_called(key):
             points[customer.id] += worth

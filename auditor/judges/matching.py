@@ -7,9 +7,9 @@ from functools import lru_cache
 from auditor.benchmark import Policy, PolicyItem
 from auditor.checks.case import Case
 from auditor.evidence.text import Text, name_words, stems
+from auditor.words import words
 
-# Words for the two parties stand in nearly every item and every scenario.
-_PARTIES = stems("agent user customer guest policy ask need know tell say provide".split())
+_PARTIES = stems(words("policy", "parties"))
 _SHARE = 0.3
 _MOST = 4
 

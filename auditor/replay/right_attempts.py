@@ -11,11 +11,12 @@ from auditor.evidence.fields import is_prose_field
 from auditor.evidence.model import Call, Origin
 from auditor.evidence.spelling import as_days
 from auditor.evidence.text import name_words, stem, stems
+from auditor.words import words
 
 ORDER_SENSITIVE = Check("order-sensitive", "The same list in another order gives another end state", witness="replay")
 FREE_TEXT_STATE = Check("free-text-state", "Free text enters the graded end state", witness="replay")
 
-_SEQUENCES = stems("flight leg segment route stop step waypoint path itinerary sequence ranking priority".split())
+_SEQUENCES = stems(words("fields", "sequences"))
 _SOME_WORDS = "As the user described it."
 _FREE_TEXT_ADVICE = "Give the argument a fixed list of values, or leave it out of the graded state."
 

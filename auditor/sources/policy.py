@@ -12,6 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from auditor.benchmark import Policy, PolicyItem
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import digest
+from auditor.words import any_of, topic
 
 _MARKER = re.compile(r"^\s*(?:>\s*)*(?:(?:[-*+•◦▪]|\d+[.)])\s+)?")
 _BULLET = re.compile(r"^( *)[•◦▪](?=\s)", re.MULTILINE)
@@ -20,19 +21,9 @@ _FENCED = re.compile(r"\A\s*(`{3,})\w*\n(.*)\n\1\s*\Z", re.DOTALL)
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 _OPENS = re.compile(r"\W*(\(?[a-z]\) +)?(\w)")
 _CLOSES = re.compile(r"[.!?。！？]\W*$")
-_NORMATIVE = re.compile(
-    r"\b(must|should|shall|cannot|can't|may not|never|only|always|required?|needs? to|do not|don't|"
-    r"not allowed|at most|at least|debe\w*|nunca|solo|sólo|siempre|no se pued\w+)\b",
-    re.IGNORECASE,
-)
-_DESCRIPTIVE = re.compile(
-    r"^\W*(there (is|are)\b|for (example|instance)\b|e\.g\.|note:|our \w+( \w+)? (has|have)\b|"
-    r"the current (time|date)\b|today is\b|you are (an?|the)\b|eres (una?|el|la)\b|all (times|dates)\b|"
-    r"for each .* there (is|are)\b|the \w+ of an? \w+ (can be|is one of)\b|"
-    r"(each|every|an?|cada) \w+( \w+)? (has|have|contains|specifies|includes|tiene|contiene)\b.*:\s*$)"
-    r"|\b(attributes|atributos|are listed)\b",
-    re.IGNORECASE,
-)
+_NORMATIVE = re.compile(rf"\b{any_of('policy', 'normative')}\b", re.IGNORECASE)
+_DESCRIPTIVE = re.compile("|".join(topic("policy")["descriptive"]), re.IGNORECASE)
+_CHOICE = re.compile(rf"\b{any_of('policy', 'choices')}\b")
 # A list whose entries are this short is part of its lead's sentence, not a list of rules.
 _FRAGMENT_WORDS = 9
 
@@ -112,7 +103,7 @@ def _lead(node: SyntaxTreeNode | None, lines: list[str]) -> str:
 
 def _completes(lead: str, entries: SyntaxTreeNode, lines: list[str]) -> bool:
     """Whether a list only finishes its lead's sentence: names, options or the conditions of one rule."""
-    if re.search(r"\b(any|all|one|either) of\b", lead):
+    if _CHOICE.search(lead):
         return True
     texts = [_source(lines, entry) for entry in entries.children]
     fragments = [_words(t) <= _FRAGMENT_WORDS and not _NORMATIVE.search(t) for t in texts]
