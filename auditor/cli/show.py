@@ -19,6 +19,7 @@ def show(
 ) -> None:
     """Show one task with its findings and evidence. TASK alone is a task of the source in audit.toml."""
     from auditor.report.console import console
+    from auditor.report.figures import level_lines
     from auditor.report.task_view import print_task, task_details
 
     if task is None:
@@ -37,4 +38,6 @@ def show(
     else:
         for case, report in pairs:
             print_task(case, report, console())
+        for line in level_lines(result.report):
+            console().print(line)
     raise typer.Exit(INCOMPLETE if result.report.incomplete else 0)

@@ -1,7 +1,7 @@
 """How the local judge's figures are shown, so that none suggests a check that was not made."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from rich.text import Text
 
@@ -29,17 +29,15 @@ def marked(value: float | None, estimated: bool, form: str = ".2f") -> str:
     return "~" * (estimated and value is not None) + figure(value, form)
 
 
-def figure_lines(report: Report, forms: Mapping[str, str]) -> Iterator[Text]:
-    """The headline figures for the terminal, each in its form, and what the user changed."""
+def figure_line(report: Report, forms: Mapping[str, str]) -> Text:
+    """The headline figures for the terminal, each in its form."""
     estimates = report.estimates.get(LOCAL, []) if is_local(report.judges) else []
     figures = [
         styled(f"{metric_name(name, report.judges)} ", (marked(report.metrics[name], name in estimates, form), "bold"))
         for name, form in forms.items()
         if name in report.metrics
     ]
-    yield Text("  ").join([*figures, styled(("(~ est.)", "dim"))] if estimates else figures)
-    if changed := level_lines(report):
-        yield styled((" ".join(changed), "yellow"))
+    return Text("  ").join([*figures, styled(("(~ est.)", "dim"))] if estimates else figures)
 
 
 def level_lines(report: Report) -> list[str]:

@@ -3,7 +3,7 @@
 from auditor.benchmark.values import count, listing
 from auditor.evidence.text import clip
 from auditor.report.counterexample import trial_sentence
-from auditor.report.figures import LOCAL_LEGEND, level_lines, marked
+from auditor.report.figures import LOCAL_LEGEND, marked
 from auditor.report.findings_csv import citation_line
 from auditor.report.gate_view import gate_lines
 from auditor.report.markdown_text import inert
@@ -36,7 +36,7 @@ def as_markdown(report: Report) -> str:
     for judge, scores in report.by_judge.items():
         figures = (marked(scores.get(metric), metric in report.estimates.get(judge, ())) for metric in metrics)
         lines.append(f"| {inert(judge)} | {' | '.join(cell.replace('~', _TILDE) for cell in figures)} |")
-    lines += ["", " ".join([LOCAL_LEGEND, *level_lines(report)]).replace("~", _TILDE)]
+    lines += ["", LOCAL_LEGEND.replace("~", _TILDE)]
     gaps = ", ".join(f"{metric} on {count(tasks, 'task')}" for metric, tasks in summary.not_assessed.items())
     lines += [
         "",

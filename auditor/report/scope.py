@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from auditor.benchmark import Benchmark
 from auditor.benchmark.values import count
 from auditor.judges.local import NAME as LOCAL
+from auditor.report.figures import level_lines
 from auditor.report.model import ReplayHint, Report, Scope, TaskReport
 
 
@@ -81,9 +82,7 @@ def scope_lines(report: Report) -> list[str]:
     if unread := unread_tasks(report):
         tasks = count(len({task for ids in unread.values() for task in ids}), "task")
         lines.append(f"Not English, so not fully checked in {tasks}: {', '.join(unread)}.")
-    if off := [check for check, level in report.check_levels.items() if level == "off"]:
-        lines.append(f"Switched off: {', '.join(off)}.")
-    return lines
+    return lines + level_lines(report)
 
 
 def next_lines(report: Report) -> list[str]:

@@ -12,7 +12,7 @@ from rich.text import Text
 from auditor.benchmark import Finding
 from auditor.benchmark.values import count, listing
 from auditor.report.console import STYLES, cited, one_line, styled, table
-from auditor.report.figures import figure_lines
+from auditor.report.figures import figure_line
 from auditor.report.model import Report, TaskReport
 from auditor.report.scope import all_clear, next_lines, scope_lines
 
@@ -63,7 +63,7 @@ def _head(report: Report, width: int) -> Iterator[Text]:
     pack = f"rules: {policy.rule_pack}" if policy.rule_pack else "no rule pack"
     about = f"  {count(summary.tasks, 'task')}, judge: {judges}, {pack}"
     yield one_line((_ending(report.source, max(width - cell_len(about), 20)), "bold"), about, width=width)
-    yield from figure_lines(report, _FORMS)
+    yield figure_line(report, _FORMS)
     yield from _not_assessed(report, width)
     for reason in report.incomplete[:3]:
         yield one_line(("Incomplete: ", "bold red"), reason, width=width)

@@ -69,6 +69,14 @@ def test_a_mistyped_id_gets_a_suggestion_and_a_retired_one_is_valid():
     assert audit("demo", ignore=["request-mismatch"]).check_levels == {"request-mismatch": "off"}
 
 
-@pytest.mark.parametrize("command", [["run"], ["check", "--format", "markdown"]])
+@pytest.mark.parametrize("command", [["run"], ["check"], ["check", "--format", "markdown"]])
 def test_the_summary_says_what_was_switched_off(cli, command):
     assert "Switched off: unknown-id." in cli(*command, "demo", "--ignore", "unknown-id").out.replace("\\", "")
+
+
+@pytest.mark.parametrize("level", ["off", "note"])
+def test_a_diff_does_not_call_a_silenced_finding_fixed(cli, plain, tmp_path, level):
+    (tmp_path / "old.json").write_text(plain.to_json())
+    (tmp_path / "new.json").write_text(audit("demo", checks={"unknown-id": level}).to_json())
+    findings = cli("diff", tmp_path / "old.json", tmp_path / "new.json", "--format", "json").json["findings"]
+    assert (findings["fixed"], {entry["check"] for entry in findings["unchecked"]}) == ([], {"unknown-id"})

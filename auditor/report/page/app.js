@@ -66,7 +66,6 @@ function header() {
       h("span.muted", {}, `${count(summary.tasks, "task")} · judged by ${models.join(", ") || "local"} · ${report.policy.rule_pack ? `rules: ${report.policy.rule_pack}` : "no rule pack"}`),
       gaps.length > 0 && h("span.muted.push", {}, `Not assessed: ${gaps.join(", ")}`)),
     h("div.row.figures", {}, figures.map(([value, name]) => h("span", {}, h("b", {}, value), h("span.muted", {}, name)))),
-    Object.keys(report.check_levels).length > 0 && h("p.muted", {}, `Checks set by the user: ${Object.entries(report.check_levels).map((pair) => pair.join(" ")).join(", ")}`),
     report.incomplete.slice(0, 3).map((reason) => h("p.banner", {}, `Incomplete: ${reason}`)),
     report.gaps.slice(0, 3).map((gap) => h("p.banner", {}, `Not checked: ${gap}`)),
     h("p.muted", { id: "scope" }, report.scope_lines.join(" ")),
