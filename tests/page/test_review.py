@@ -193,3 +193,9 @@ def test_a_task_that_no_judge_answered_is_not_listed_as_clean(cli, page, show, t
     page.goto((tmp_path / "open/report.html").as_uri())
     expect(page.locator("#list")).to_contain_text("Not assessed: fit, policy")
     expect(page.locator("#list")).not_to_contain_text("No errors or warnings")
+
+
+def test_the_page_says_what_the_local_figures_measure_and_what_is_off(page, show):
+    show(DEMO, "--ignore", "no-effect")
+    for words in ("fit (traced only)", "coverage (estimate)", "Switched off: no-effect."):
+        expect(page.locator("header")).to_contain_text(words)
