@@ -12,13 +12,16 @@ _MARKERS = words("english", "markers")
 _CODE = re.compile(r"(?<![A-Za-z.])[A-Za-z.]*[0-9_@][0-9A-Za-z_@.-]*")
 # One request in another language is enough to make a check that reads English wrong.
 _MOST_FOREIGN = 0.2
+_WORDS_PER_MARKER = 8
 # From this many words with no English marker, the detector's best guess is better than assuming English.
 _ENOUGH_TO_GUESS = 3
 
 
 def other_languages(sentences: Sequence[str]) -> tuple[str, ...]:
     """The ISO 639 codes of the languages beside English that a good part of the text is in, the main one first."""
-    unmarked = [sentence for sentence in sentences if _MARKERS.isdisjoint(sentence.lower().split())]
+    unmarked = [sentence for sentence in sentences if not _is_marked(sentence)]
+    if not unmarked:
+        return ()
     prose = " ".join(filter(_has_common_word, (_CODE.sub(" ", plain(sentence)) for sentence in unmarked)))
     # In bytes, since a Chinese character says as much as several letters.
     size, least = _size(prose), _MOST_FOREIGN * _size(_CODE.sub(" ", " ".join(sentences)))
@@ -26,6 +29,13 @@ def other_languages(sentences: Sequence[str]) -> tuple[str, ...]:
         return ()
     shares = _detected(prose, guess=len(unmarked) == len(sentences) and len(prose.split()) >= _ENOUGH_TO_GUESS)
     return tuple(code for code, _ in shares.most_common()) if size * shares.total() / 100 > least else ()
+
+
+def _is_marked(sentence: str) -> bool:
+    """Whether it is plainly English, which spares the detector. One marker can be part of a brand's name."""
+    said = sentence.lower().split()
+    is_mostly_ascii = sentence.isascii() or 2 * len(sentence.encode("ascii", "ignore")) > _size(sentence)
+    return is_mostly_ascii and _WORDS_PER_MARKER * sum(map(_MARKERS.__contains__, said)) >= len(said)
 
 
 def _size(text: str) -> int:

@@ -25,6 +25,8 @@ def test_english_may_be_short_or_hold_foreign_names(text):
         "Bestellung W12 stornieren",
         "取消订单W12",
         "Annuler la commande",
+        "Du willst die blaue Jacke von The North Face zurückgeben, weil sie zu klein ist.",
+        "你想退掉 The North Face 的蓝色夹克，因为它太小了。",
         "You are Ann and you are polite.\nQuieres devolver la silla porque llegó rota, pero no la mesa.",
     ],
 )
