@@ -10,6 +10,8 @@ from auditor.words import words
 _MARKERS = words("english", "markers")
 # Ids, email addresses and the names of fields are in no language.
 _CODE = re.compile(r"(?<![A-Za-z.])[A-Za-z.]*[0-9_@][0-9A-Za-z_@.-]*")
+_ASCII = re.compile(r"[\x00-\x7f]+")
+_UNKNOWN = "un"
 # One request in another language is enough to make a check that reads English wrong.
 _MOST_FOREIGN = 0.2
 _WORDS_PER_MARKER = 8
@@ -28,7 +30,11 @@ def other_languages(sentences: Sequence[str]) -> tuple[str, ...]:
     if size <= least:
         return ()
     shares = _detected(prose, guess=len(unmarked) == len(sentences) and len(prose.split()) >= _ENOUGH_TO_GUESS)
-    return tuple(code for code, _ in shares.most_common()) if size * shares.total() / 100 > least else ()
+    # Letters outside ASCII show another language even where the detector cannot name it.
+    foreign = max(size * shares.total() / 100, _size(_ASCII.sub("", prose)))
+    if foreign <= least:
+        return ()
+    return tuple(code for code, _ in shares.most_common()) or (_UNKNOWN,)
 
 
 def _is_marked(sentence: str) -> bool:
@@ -54,4 +60,4 @@ def _detected(prose: str, guess: bool) -> Counter[str]:
     # The detector refuses control characters.
     printable = "".join(character if character.isprintable() else " " for character in prose)
     *_, found = pycld2.detect(printable, isPlainText=True, bestEffort=guess or not prose.isascii())
-    return Counter({code: percent for _, code, percent, _ in found if percent and code not in ("en", "un")})
+    return Counter({code: percent for _, code, percent, _ in found if percent and code not in ("en", _UNKNOWN)})

@@ -94,6 +94,8 @@ class Tracer:
         thing = nouns(field) | nouns(value)
         is_table = takes_ids or evidence.index.is_key_field(field)
         for earlier in evidence.calls[: call.position]:
+            if self._usage.is_unnamed_write(earlier.action) and field not in earlier.action.arguments:
+                return Origin.UNKNOWN
             if self._usage.creates(earlier.action) and earlier.action.name != call.action.name:
                 # `book_room(room_id)` makes no room, but `order_card(card_design)` makes a card.
                 given = [

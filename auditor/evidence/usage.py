@@ -102,6 +102,10 @@ class Usage:
         """Whether a write makes something new, so that a second, equal call makes another."""
         return self.writes(action) and _verb(action.name) in _CREATES
 
+    def is_unnamed_write(self, action: Action) -> bool:
+        """Whether it may write and its name has no known verb, as in another language. It may make a record."""
+        return self.may_write(action) and not _verb(action.name)
+
     def takes_ids(self, tool: str, field: str) -> bool:
         return (tool, field) in self._id_arguments
 
