@@ -54,7 +54,7 @@ def _added_up(run: list[str], lexicon: Lexicon) -> Iterator[float]:
             part += value
             yield value
         elif scale < 1000:  # `two hundred` can still be multiplied by a thousand
-            part = (part or 1) * scale
+            part = (part or 1.0) * scale
         else:
-            total, part = total + (part or 1) * scale, 0
+            total, part = total + (part or 1.0) * scale, 0
         yield total + part
