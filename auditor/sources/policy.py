@@ -140,6 +140,8 @@ def _blocks(node: SyntaxTreeNode, lines: list[str], outer: str = "") -> Iterator
 
 
 def _is_rule(text: str) -> bool:
+    if not any(map(str.isalnum, text)):  # a divider, which no rule could quote
+        return False
     fewest = 2 if text.endswith((".", "!")) else 3
     if _words(text) < fewest or re.fullmatch(r"(\*\*|__)[^.\n]*\1:?", text):  # a label, or a heading in bold
         return False
