@@ -21,7 +21,7 @@ def inspect(case: Case) -> Iterator[Finding]:
     for number, action in enumerate(case.task.initial.calls, 1):
         cited = Citation(source="task", at=f"set-up call {number}", text=clip(str(action), 400))
         for mismatch in mismatches(case, action, is_tool=False):
-            yield _raises(action, mismatch, cited, True, "The task cannot start.", "set-up ")
+            yield _raises(action, mismatch, cited, Weight.ERROR, "The task cannot start.", "set-up ")
     for call in case.evidence.calls:
         yield from _inspect_call(case, call)
 
@@ -31,19 +31,20 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
     tool, is_action = benchmark.tool(action), call.position < len(case.task.criteria.actions)
     if wrapped := wrapped_tool(action):  # one that is still wrapped could not be unwrapped
         problem = f"gives {wrapped} arguments that are no JSON object"
-        yield _finding(case, call, Weight.ERROR if case.is_graded(call) else Weight.MINOR, problem, "this call")
+        yield _finding(case, call, case.gravest(call), problem, "this call")
         return
     has_schema = tool is not None and not tool.from_code
     if tool and has_schema and (problems := list(_against_schema(call, tool))):
-        graded = case.is_graded(call) and (call.writes or action.compare_args is None)
-        yield from (_finding(case, call, Weight.ERROR if graded else Weight.MINOR, p, "its schema") for p in problems)
+        weight = case.gravest(call) if call.writes or action.compare_args is None else Weight.MINOR
+        yield from (_finding(case, call, weight, problem, "its schema") for problem in problems)
         return
     found = list(mismatches(case, action, is_action))
     for mismatch in found:
         if is_action:
-            yield _raises(action, mismatch, cite_call(call), costs_reward(case, call, mismatch))
+            weight = case.gravest(call) if costs_reward(case, call, mismatch) else Weight.MINOR
+            yield _raises(action, mismatch, cite_call(call), weight)
         else:  # the grader runs an assertion whether or not it counts
-            yield _raises(action, mismatch, cite_call(call), True, "The grader crashes on this assertion.")
+            yield _raises(action, mismatch, cite_call(call), Weight.ERROR, "The grader crashes on this assertion.")
     if found or has_schema:
         return
     listed = [name for name, one in benchmark.tools.items() if not one.from_code]
@@ -71,13 +72,13 @@ def inspect_code(context: Context) -> Iterator[tuple[None, Finding]]:
 
 
 def _raises(
-    action: Action, mismatch: Mismatch, cited: Citation, matters: bool, result: str = "", prefix: str = ""
+    action: Action, mismatch: Mismatch, cited: Citation, weight: float, result: str = "", prefix: str = ""
 ) -> Finding:
     """Its subject starts as that of `replay-fails` on the same call, so that the two can be merged."""
     problem = mismatch.problem
     return CHECK.finding(
-        Weight.ERROR if matters else Weight.MINOR,
-        "fails-correct" if matters else "none",
+        weight,
+        "fails-correct" if weight > Weight.MINOR else "none",
         f"{action.name} {problem}{'' if problem.endswith('?') else '.'} {result}".strip(),
         advice="Make the call match the benchmark's code, or add to the code what the call needs.",
         subject=f"{prefix}{action.key} {problem.partition(',')[0]}",
@@ -166,7 +167,7 @@ def _finding(case: Case, call: Call, weight: float, problem: str, standard: str)
     signature = Citation(source="tools", at=name, text=f"arguments, by {standard}: {', '.join(sorted(takes))}")
     return CHECK.finding(
         weight,
-        "fails-correct" if case.is_graded(call) else "none",
+        "fails-correct" if case.may_be_graded(call) else "none",
         f"{name} {problem}{'' if problem.endswith('?') else '.'}",
         advice="Make the call match the tool's signature, or it will fail when the expected outcome is worked out.",
         subject=f"{call.action.key} {problem.partition(',')[0]}",

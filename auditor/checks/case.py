@@ -1,19 +1,20 @@
 """What a check sees, and the shape of a check."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from auditor.benchmark import Action, Benchmark, Citation, Effect, Finding, Part, Severity, Task, Tool, Weight
-from auditor.benchmark.environment import Toolbox
+from auditor.benchmark.environment import CannotStart, Lost, Toolbox
 from auditor.benchmark.values import Steps, brief, dig
 from auditor.checks.trials import Trials
 from auditor.errors import dotted
 from auditor.evidence.gather import Gatherer
 from auditor.evidence.index import Index
 from auditor.evidence.model import Argument, Call, Evidence
-from auditor.evidence.text import clip
+from auditor.evidence.text import Text, clip
 from auditor.rules.evaluate import Step, evaluate
 from auditor.rules.select import Rulebook
 
@@ -31,15 +32,24 @@ class Context:
         # The tools' own marks outrank the pack.
         marked = {t.name for t in (*benchmark.tools.values(), *benchmark.user_tools.values()) if t.writes is not None}
         self._writes = {n: tool.writes for n, tool in rules.pack.tools.items() if n not in marked} if rules else {}
-        self.gather = Gatherer(benchmark, self._writes, index)
+        self._seen: dict[int, list[Text]] = {}
+        self.gather = Gatherer(benchmark, self._writes, index, self._replies)
         self.usage = self.gather.usage
 
     def learn_writes(self, observed: Mapping[str, bool]) -> None:
         """Take a replay's word on which tools write, over the pack's and the names'."""
-        self.gather = Gatherer(self.benchmark, self._writes | dict(observed), self.gather.index)
+        self.gather = Gatherer(self.benchmark, self._writes | dict(observed), self.gather.index, self._replies)
         self.usage = self.gather.usage
         for case in self.cases:
             case.release()
+
+    def _replies(self, task: Task) -> list[Text]:
+        """Remembered, since evidence is gathered again after the tools have closed."""
+        if self.toolbox is not None and id(task) not in self._seen:
+            with suppress(CannotStart, Lost):
+                replies = self.toolbox.rehearsal(task).replies
+                self._seen[id(task)] = [Text("" if reply.error else reply.text) for reply in replies]
+        return self._seen.get(id(task), [])
 
     @cached_property
     def cases(self) -> list["Case"]:
@@ -112,13 +122,27 @@ class Case:
 
     def is_graded(self, call: Call, argument: str | int | None = None) -> bool:
         """Whether an agent that makes this call, or passes this argument, otherwise loses the reward."""
+        return self._is_graded(call, argument, call.writes)
+
+    def may_be_graded(self, call: Call, argument: str | int | None = None) -> bool:
+        return self._is_graded(call, argument, self.context.usage.effect(call.action) is not False)
+
+    def gravest(self, call: Call, argument: str | int | None = None) -> float:
+        """The most that a fault in this call can weigh. It is no error if only a guess says that the call writes."""
+        if self._is_graded(call, argument, self.context.usage.surely_writes(call.action)):
+            return Weight.ERROR
+        if self.is_graded(call, argument):
+            return Weight.FIRM
+        return Weight.WEAK if self.may_be_graded(call, argument) else Weight.MINOR
+
+    def _is_graded(self, call: Call, argument: str | int | None, writes: bool) -> bool:
         criteria, compared = self.task.criteria, call.action.compare_args
         if call.position >= len(self.task.criteria.actions):
             return criteria.grades(Part.ASSERTIONS)
         if criteria.grades(Part.CALLS) and (argument is None or compared is None or argument in compared):
             return True
         return criteria.grades(Part.STATE) and (
-            call.writes or (argument is None and self.context.usage.is_logged(call.action))
+            writes or (argument is None and self.context.usage.is_logged(call.action))
         )
 
     def affects_grade(self, argument: Argument) -> bool:

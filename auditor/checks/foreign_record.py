@@ -4,10 +4,12 @@ from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.values import brief, listing
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.index import nouns
-from auditor.evidence.model import Argument, Origin
+from auditor.evidence.model import Argument, Evidence, Origin
+from auditor.evidence.records import Record
 
 
 def inspect(case: Case) -> Iterator[Finding]:
+    """Who the user is and who owns a record are both inferred, so nothing here is an error."""
     evidence = case.evidence
     yield from _instead_of_the_new_customer(case)
     by_owner: dict[tuple[str, bool], list[Argument]] = {}
@@ -18,33 +20,46 @@ def inspect(case: Case) -> Iterator[Finding]:
 
     for (owner, graded), arguments in by_owner.items():
         records = list(dict.fromkeys(a.record for a in arguments if a.record))
-        other = evidence.index.customer(owner)
-        # A payee or a joint holder is another customer whom the user names.
-        invited = all(record in evidence.mentioned for record in records) or bool(
-            other and other.name != (evidence.user and evidence.user.name) and evidence.scenario.has(other.name)
-        )
-        # So is a child whose profile names the user as the parent.
-        invited = invited or bool(other and evidence.user in evidence.index.references(other))
-        if not graded and (invited or (owner, True) in by_owner):
+        weight = _weight(evidence, owner, arguments, graded)
+        if not weight or (not graded and (owner, True) in by_owner):
             continue
-        beside_own = all(any(r.root in evidence.own for r in a.call.records) for a in arguments)
-        if not graded:
-            weight = Weight.MINOR
-        elif invited:
-            weight = Weight.WEAK if beside_own else Weight.FIRM
-        else:
-            weight = Weight.ERROR if evidence.user_is_stated else Weight.FIRM
-        names = [record.id for record in records]
+        verb = "acts on" if any(argument.call.writes for argument in arguments) else "names"
         ownership = [Citation(source="db", at=record.at, text=f"belongs to {brief(owner)}") for record in records[:3]]
         yield CHECK.finding(
             weight,
             "fails-correct" if graded else "none",
-            f"The outcome {'acts on' if graded else 'looks up'} {listing(names, 3)} of customer {owner}, "
+            f"The outcome {verb} {listing([record.id for record in records], 3)} of customer {owner}, "
             f"but the user is {evidence.user.id if evidence.user else 'someone else'}.",
             advice="Use the user's own record, or make the scenario describe the owner.",
             subject=f"{owner} {graded}",
             evidence=[*ownership, *case.cite_user(), cite_call(arguments[0].call)],
         )
+
+
+def _weight(evidence: Evidence, owner: str, arguments: list[Argument], graded: bool) -> float:
+    """Nothing where the other customer has a part in the user's business, as a payee or a host has."""
+    other = evidence.index.customer(owner)
+    is_named = other is not None and _is_named(evidence, other)
+    ids_are_given = all(argument.record in evidence.mentioned for argument in arguments)
+    if not (graded and any(argument.call.writes for argument in arguments)):
+        if is_named or ids_are_given or other in evidence.counterparts:
+            return 0
+        return Weight.WEAK if graded else Weight.MINOR
+    if is_named and all(argument.record is other for argument in arguments):
+        return 0
+    beside_own = all(any(record.root in evidence.own for record in a.call.records) for a in arguments)
+    if beside_own and ids_are_given:
+        return 0
+    return Weight.WEAK if is_named and (beside_own or ids_are_given) else Weight.FIRM
+
+
+def _is_named(evidence: Evidence, other: Record) -> bool:
+    """By the scenario, or as a child is whose profile gives the user as the parent."""
+    user = evidence.user
+    is_namesake = user is not None and other.name == user.name
+    by_name = not is_namesake and evidence.scenario.has(other.name)
+    by_email = any(evidence.scenario.has_exactly(email) for _, email in other.details.get("email", ()))
+    return by_name or by_email or other in evidence.mentioned or user in evidence.index.references(other)
 
 
 def _instead_of_the_new_customer(case: Case) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from auditor.sources.tau_calls import PAYLOAD
 
 # A shorter value may be a label from a list that only the tool's description gives.
 _SENTENCE = 5
+_GIVEN = (Origin.POLICY, Origin.RECORD, Origin.SETUP, Origin.EARLIER_CALL)
 _ADVICE = "Name in compare_args only the arguments that have one right value."
 
 
@@ -25,8 +26,10 @@ def inspect(case: Case) -> Iterator[Finding]:
             tool = case.context.benchmark.tools.get(action.name)
             # With no compare_args, τ compares what the agent passes, so leaving out an optional text passes.
             is_sure = action.compare_args is not None or (tool is not None and name in tool.schema.get("required", ()))
+            # Only the field's name makes free text of a few words, and only the tool can rule out a fixed phrase.
+            is_shown = len(argument.value.split()) >= _SENTENCE and case.tool(action) is not None
             yield CHECK.finding(
-                Weight.ERROR if is_sure and argument.value else Weight.FIRM,
+                Weight.ERROR if is_sure and is_shown else Weight.FIRM,
                 "fails-correct",
                 f"{action.name} must match in {argument.name}, free text that no agent writes word for word.",
                 advice=_ADVICE,
@@ -44,7 +47,10 @@ def _is_composed(case: Case, argument: Argument) -> bool:
         return False
     if value in case.context.usage.fixed_list(argument.call.action.name, argument.field):
         return False
-    is_dictated = case.evidence.scenario.has(value) or argument.origin in (Origin.POLICY, Origin.RECORD, Origin.SETUP)
+    tool = case.tool(argument.call.action)
+    if value and tool and value in f"{tool.description} {tool.schema}":
+        return False
+    is_dictated = case.evidence.scenario.has(value) or argument.origin in _GIVEN
     return not is_dictated and not (value and case.evidence.index.holds(value))
 
 

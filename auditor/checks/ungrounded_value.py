@@ -11,8 +11,10 @@ from auditor.evidence.fields import detail_of, person_name
 from auditor.evidence.model import Argument, Origin
 from auditor.evidence.origins import personal_detail
 from auditor.evidence.spelling import as_days, as_number
-from auditor.evidence.text import phrase
+from auditor.evidence.text import Text, phrase
 
+# More digits than a date has.
+_LONG_NUMBER = 9
 _PRICE = re.compile(r"[$€£]\s?\d[\d,]*(?:\.\d+)?|(?<![\w.,])\d[\d,]*(?:\.\d+)?\s?(?:[€£]|(?i:usd|eur|dollars)\b)")
 
 
@@ -29,9 +31,10 @@ def inspect(case: Case) -> Iterator[Finding]:
 
 def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterator[Finding]:
     call = argument.call
-    if detail and detail != "city":  # a city can go by a nickname
-        weight = Weight.ERROR
-    elif as_days(argument.value):
+    if detail and _is_dictated_otherwise(case, str(argument.value)):
+        weight = case.gravest(call, argument.path[0])
+    # A field's name says that it is a personal detail, and a search of words that nobody gives it: neither is proof.
+    elif (detail and detail != "city") or as_days(argument.value):  # a city can go by a nickname
         weight = Weight.FIRM
     elif as_number(argument.value) is not None and _rules_check(case, argument):
         return
@@ -49,6 +52,20 @@ def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterato
         evidence=[*map(case.cite_db, known[:2]), cite_call(call)],
     )
     yield _tried_without(case, finding, argument)
+
+
+def _is_dictated_otherwise(case: Case, value: str) -> bool:
+    """Whether the user gives another long number of just this length, which no call passes and no record holds.
+
+    Digits read the same in every language, so the two numbers show the fault by themselves.
+    """
+    evidence, digits = case.evidence, "".join(filter(str.isdigit, value))
+    if len(digits) < _LONG_NUMBER:
+        return False
+    passed = Text("\n".join(str(argument.value) for argument in evidence.arguments))
+    holders = [passed, *(row.text for row in evidence.reach)]
+    rivals = (run for run in evidence.scenario.digit_runs if len(run) == len(digits))
+    return any(not any(text.has_digits(run) for text in holders) for run in rivals)
 
 
 def _tried_without(case: Case, finding: Finding, argument: Argument) -> Finding:
@@ -88,7 +105,7 @@ def _mixed_people(case: Case, argument: Argument) -> Iterator[Finding]:
     if any(name.split()[0] == phrase(written).split()[0] for name in names) and evidence.scenario.has(written):
         return
     yield CHECK.finding(
-        Weight.ERROR,
+        Weight.FIRM,
         "fails-correct",
         f"{argument.call.action.name} gives {written} the birth date {argument.value}, which the scenario does "
         f"not state and which in the records belongs to {holders[0][1]}.",

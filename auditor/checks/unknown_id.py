@@ -1,12 +1,22 @@
 from collections.abc import Iterator
 
-from auditor.benchmark import Finding, Part, Weight
+from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check, cite_call
-from auditor.evidence.index import nouns
+from auditor.evidence.index import is_distinctive, nouns
 from auditor.evidence.model import Argument, Origin
+from auditor.evidence.records import shape
+from auditor.evidence.text import Text
+
+_CONSEQUENCES = {
+    Weight.WEAK: " If the call writes, the graded end state lacks it.",
+    Weight.MINOR: " It is not graded, so the score is not affected.",
+}
+# In a sentence, a shorter number is as likely an amount.
+_LEAST_DIGITS = 8
 
 
 def inspect(case: Case) -> Iterator[Finding]:
+    yield from _in_statements(case)
     for argument in case.evidence.arguments:
         if not argument.is_id or argument.record or _is_new(case, argument):
             continue
@@ -14,12 +24,11 @@ def inspect(case: Case) -> Iterator[Finding]:
         subject = f"{call.action.name} {argument.field} {value}"
         said = f"{call.action.name} names {argument.field} {value}"
         if argument.origin is Origin.NOWHERE:
-            graded = case.affects_grade(argument) and call.action.expected
+            weight = _weight(case, argument)
             yield CHECK.finding(
-                Weight.ERROR if graded else Weight.MINOR,
-                "fails-correct" if graded else "none",
-                f"{said}, which neither the database nor the scenario has."
-                + ("" if graded else " It is not graded, so the score is not affected."),
+                weight,
+                "fails-correct" if weight > Weight.MINOR else "none",
+                f"{said}, which neither the database nor the scenario has.{_CONSEQUENCES.get(weight, '')}",
                 advice="Use the id of the record that the scenario means, or remove the call.",
                 subject=subject,
                 evidence=[cite_call(call)],
@@ -44,6 +53,54 @@ def inspect(case: Case) -> Iterator[Finding]:
             )
 
 
+def _weight(case: Case, argument: Argument) -> float:
+    call, index = argument.call, case.evidence.index
+    if not call.action.expected:
+        return Weight.MINOR
+    # A field that is only named like an id may hold one from outside the database, such as a tax id.
+    is_a_records_id = (
+        case.context.usage.takes_ids(call.action.name, argument.field)
+        or index.is_key_field(argument.field)
+        or shape(str(argument.value)) in index.shapes
+    )
+    return min(case.gravest(call, argument.path[0]), Weight.ERROR if is_a_records_id else Weight.FIRM)
+
+
+def _in_statements(case: Case) -> Iterator[Finding]:
+    """A word that has the shape of a table's ids, and that nothing in the task holds or could make."""
+    criteria, usage = case.task.criteria, case.context.usage
+    if case.task.initial.calls or any(usage.creates(a) or usage.may_create(a) for a in criteria.actions):
+        return
+    graded = criteria.grades(Part.STATEMENTS)
+    for number, statement in enumerate(criteria.statements, 1):
+        for token in dict.fromkeys(Text(statement).tokens):
+            if (table := _table_of(case, token)) and not _is_known(case, token):
+                yield CHECK.finding(
+                    Weight.FIRM if graded else Weight.MINOR,
+                    "fails-correct" if graded else "none",
+                    f"A statement names {token}, which looks like an id in {table}, but which neither the database "
+                    f"nor the scenario has.{'' if graded else _CONSEQUENCES[Weight.MINOR]}",
+                    advice="Use the id of the record that the scenario means.",
+                    subject=f"statement {token}",
+                    evidence=[Citation(source="outcome", at=f"statement {number}", text=statement)],
+                )
+
+
+def _table_of(case: Case, token: str) -> str | None:
+    could_be_id = len(token) >= _LEAST_DIGITS if token.isdigit() else is_distinctive(token)
+    return case.evidence.index.shapes.get(shape(token)) if could_be_id else None
+
+
+def _is_known(case: Case, token: str) -> bool:
+    """An id that a call passes too is judged there."""
+    evidence = case.evidence
+    if evidence.index.find_spoken(token) or evidence.index.holds(token):
+        return True
+    passed = Text(" ".join(str(argument.value) for argument in evidence.arguments))
+    texts = [evidence.scenario, evidence.setup, passed, case.context.gather.policy_for(case.task)]
+    return any(text.has(token) for text in (*texts, *(row.text for row in evidence.reach), *evidence.replies()))
+
+
 def _is_new(case: Case, argument: Argument) -> bool:
     """Whether this call or an earlier one picks the id of what it creates, as `create_claim(claim_id)` does."""
     return any(
@@ -64,4 +121,4 @@ def _is_meant_to_succeed(case: Case, argument: Argument) -> bool:
     )
 
 
-CHECK = Check("unknown-id", "An id in an action or an assertion that exists nowhere", on_task=inspect)
+CHECK = Check("unknown-id", "An id in an action, an assertion or a statement that exists nowhere", on_task=inspect)

@@ -1,5 +1,6 @@
 """Whether an amount is a lookup, a count, or simple arithmetic on what a task can reach."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -15,6 +16,9 @@ LARGEST_COUNT = 20
 _LARGEST_MULTIPLE = 7
 # Past this many candidates nearly any amount would be found, and the search would prove nothing.
 _MOST_SUMS = 20_000
+_PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?)\s?[%％]")
+# A record does not say which of its numbers are rates. Round ones below 100 may be.
+_ROUND_RATES = frozenset(range(5, 100, 5))
 
 Values = Iterable[tuple[Steps, Any]]
 
@@ -78,6 +82,8 @@ def derivation(
     texts = (evidence.scenario, evidence.setup, policy, *(row.text for row in evidence.reach))
     if any(size in text.numbers for text in texts):
         return "a lookup"
+    if written_by is None and any(size in reply.numbers for reply in evidence.replies()):
+        return "a tool's reply"
 
     target = _cents(size)
     given = [
@@ -108,6 +114,8 @@ def derivation(
         return "the prices in the expected actions"
     if target in _sums(_swaps(row, evidence) for row in evidence.spoken_of):
         return "the differences in price between the user's items and others of their kind"
+    if _is_percentage(target, evidence, policy):
+        return "a percentage of an amount in the records"
     if evidence.writes:
         return None
     # A quote for something that is not bought: one or two prices from the catalogue, for some days or people.
@@ -115,6 +123,27 @@ def derivation(
     units = [target // times for times in (1, *multiples) if target % times == 0]
     found = any(unit in prices or any(unit - price in prices for price in prices) for unit in units)
     return "prices in the catalogue" if found else None
+
+
+def _is_percentage(target: int, evidence: Evidence, policy: Text) -> bool:
+    """Whether it is a share of one of the user's amounts, perhaps less one price: half of all nights but the first."""
+    named = [record.root for call in evidence.calls for record in call.records if record.root in evidence.own]
+    bases = set()
+    for row in named or evidence.own:
+        prices = {cents for other in evidence.index.references(row) for _, cents in _amounts(other.leaves)}
+        bases |= {cents - price for _, cents in _amounts(row.leaves) for price in (0, *prices)}
+    return any(abs(base * rate / 100 - target) < 1 for rate in _rates(evidence, policy) for base in bases)
+
+
+def _rates(evidence: Evidence, policy: Text) -> set[float]:
+    """The percentages that the texts and the tools give, or that the user's counterparts have on record."""
+    index = evidence.index
+    rows = [row for other in evidence.counterparts for owner in index.owners(other) for row in index.owned_by(owner)]
+    rows += evidence.reach
+    texts = [policy, evidence.scenario, *evidence.replies(), *(row.text for row in rows)]
+    written = {float(rate) for text in texts for rate in _PERCENTAGE.findall(text.raw)}
+    numbers = {size for row in rows for size in row.numbers}.union(*(reply.numbers for reply in evidence.replies()))
+    return written | (numbers & _ROUND_RATES)
 
 
 def _swaps(row: Record, evidence: Evidence) -> set[int]:

@@ -63,13 +63,19 @@ def record_lines(evidence: Evidence, budget: int = BUDGET) -> list[tuple[str, st
 def _rows(evidence: Evidence) -> list[Record]:
     index = evidence.index
     acted_on = [record.root for call in evidence.calls for record in call.records]
-    foreign = [row for row in (*acted_on, *(r.root for r in evidence.mentioned)) if evidence.is_foreign(row)]
+    # An id that the user has too, such as `card_1`, does not bring in everyone else who has it.
+    users_ids = {record.id for record in evidence.mentioned if not evidence.is_foreign(record)}
+    mentioned = [record.root for record in evidence.mentioned if record.id not in users_ids]
+    foreign = [row for row in (*acted_on, *mentioned) if evidence.is_foreign(row)]
     own = sorted(evidence.own, key=lambda row: row is not evidence.user and row not in acted_on)
+    # Other people's profiles are shown only where the task names them.
+    foreign += [row for row in evidence.counterparts if row.parent is None and row.kind != index.customer_kind]
     # A link to a whole product says little that the order does not; a link to one day of a calendar says much.
     linked = (r for row in own for r in index.references(row) if not (r.parent or r.children or index.owners(r)))
     shared = index.owned_by(None)
     is_small = len(shared) < 100 and sum(map(_length, shared)) < _SMALL_CATALOGUE
-    return list(dict.fromkeys([*own, *foreign, *evidence.named, *evidence.spoken_of, *linked, *(shared * is_small)]))
+    nearby = shared if is_small else []
+    return list(dict.fromkeys([*own, *foreign, *evidence.named, *evidence.spoken_of, *linked, *nearby]))
 
 
 @lru_cache(maxsize=1 << 8)

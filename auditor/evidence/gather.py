@@ -1,8 +1,9 @@
 """Gather the evidence for each task of a benchmark."""
 
 from collections import Counter
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from auditor.benchmark import Action, Benchmark, Task
 from auditor.benchmark.values import field_of, leaves
@@ -26,10 +27,22 @@ def _identified(index: Index, scenario: Text, acted_on: frozenset[str]) -> tuple
     return mentioned, identify(index, scenario, mentioned, acted_on)
 
 
+def _named(index: Index, action: Action, user: frozenset[str] = frozenset()) -> tuple[Record, ...]:
+    values = leaves(action.arguments)
+    return tuple(record for path, value in values for record in index.resolve_for(user, field_of(path), value))
+
+
 class Gatherer:
     """Holds what all tasks share: the index, the policy's text and how the set uses its tools."""
 
-    def __init__(self, benchmark: Benchmark, writes: Mapping[str, bool], index: Index | None = None) -> None:
+    def __init__(
+        self,
+        benchmark: Benchmark,
+        writes: Mapping[str, bool],
+        index: Index | None = None,
+        replies: Callable[[Task], Sequence[Text]] = lambda _: (),
+    ) -> None:
+        self._replies = replies
         self.benchmark = benchmark
         self.index = index or Index(benchmark.database)
         self.usage = Usage(benchmark, self.index, writes)
@@ -50,10 +63,11 @@ class Gatherer:
         scenario = _text(task.scenario.text)
         criteria = task.criteria
         calls = [
-            self._call(index, a, f"action {n + 1}", n, self.usage.writes(a)) for n, a in enumerate(criteria.actions)
+            Call(action, f"action {n + 1}", n, self.usage.writes(action), _named(index, action))
+            for n, action in enumerate(criteria.actions)
         ]
         calls += [
-            self._call(index, assertion, f"assertion {n + 1}", len(calls) + n, False)
+            Call(assertion, f"assertion {n + 1}", len(calls) + n, False, _named(index, assertion))
             for n, assertion in enumerate(criteria.assertions)
         ]
         acted_on = Counter(
@@ -64,15 +78,13 @@ class Gatherer:
         )
         mentioned, stated = self._identify(index, scenario, frozenset(acted_on))
         user = stated or (index.customer(acted_on.most_common(1)[0][0]) if acted_on else None)
+        if user:
+            calls = [replace(call, records=_named(index, call.action, frozenset([user.id]))) for call in calls]
         evidence = Evidence(index, scenario, self._setup(task), user, stated is not None, mentioned, calls)
+        evidence.replies = partial(self._replies, task)
         tracer = Tracer(evidence, self.usage, self.policy_for(task), self._library, bool(task.initial.calls))
         evidence.arguments += tracer.arguments()
         return evidence
-
-    @staticmethod
-    def _call(index: Index, action: Action, label: str, position: int, writes: bool) -> Call:
-        named = (r for path, value in leaves(action.arguments) for r in index.resolve(field_of(path), value))
-        return Call(action, label, position, writes, tuple(named))
 
     def _setup(self, task: Task) -> Text:
         initial = task.initial

@@ -111,11 +111,19 @@ class Index:
         apt = [record for record in found if nouns(field) & nouns(record.kind)]
         return apt or (found if is_distinctive(found[0].id) else [])
 
+    def resolve_for(self, customers: frozenset[str], field: str, value: Any) -> list[Record]:
+        """As `resolve`. An id that many customers have, such as `card_1`, means these customers' own."""
+        found = self.resolve(field, value)
+        if len(found) < 2:
+            return found
+        return [record for record in found if self.owners(record) & customers] or found
+
     def references(self, record: Record) -> list[Record]:
         """The other records whose ids stand in `record`."""
         if record not in self._references:
             ids = ((path, value) for path, value in record.leaves if type(value) is not str or self.find(value))
-            named = (other for path, value in ids for other in self.resolve(field_of(path), value))
+            owners = self.owners(record)
+            named = (other for path, value in ids for other in self.resolve_for(owners, field_of(path), value))
             self._references[record] = [r for r in dict.fromkeys(named) if r.root is not record.root]
         return self._references[record]
 

@@ -1,5 +1,6 @@
 """What is known about one task."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -10,7 +11,7 @@ from auditor.benchmark.values import Steps, field_of
 from auditor.errors import dotted
 from auditor.evidence.index import Index
 from auditor.evidence.records import Record
-from auditor.evidence.text import Text
+from auditor.evidence.text import Text, phrase
 
 
 class Origin(StrEnum):
@@ -18,6 +19,7 @@ class Origin(StrEnum):
 
     SCENARIO = "the scenario"
     RECORD = "the user's records"
+    LINKED = "a record that the user's records lead to"
     SHARED = "a shared record"
     EARLIER_CALL = "an earlier call"
     SETUP = "the task's set-up"
@@ -76,6 +78,8 @@ class Evidence:
     mentioned: list[Record]
     calls: list[Call]
     arguments: list[Argument] = field(default_factory=list)
+    replies: Callable[[], Sequence[Text]] = tuple
+    """What each expected action returns, if the tools were run. Few tasks need it, so it is fetched on demand."""
 
     @cached_property
     def writes(self) -> list[Call]:
@@ -102,6 +106,16 @@ class Evidence:
         return [row for span in self.scenario.spans for row in names.get(span) or names.get(span[:-1], [])]
 
     @cached_property
+    def counterparts(self) -> list[Record]:
+        """Other customers and their records that the user's own lead to: a booking's listing, and its host."""
+        index = self.index
+        near = dict.fromkeys(record for row in self.own for record in index.references(row))
+        # Knowing a person does not lead on to all that is theirs.
+        things = dict.fromkeys(record.root for record in near if record.root.kind != index.customer_kind)
+        further = (record for row in things for record in index.references(row))
+        return [record for record in dict.fromkeys([*near, *further]) if self.is_foreign(record)]
+
+    @cached_property
     def reach(self) -> list[Record]:
         """Every row that an agent would come across."""
         linked = (record.root for row in self.own for record in self.index.references(row))
@@ -110,8 +124,17 @@ class Evidence:
             *self.named,
             *self.spoken_of,
             *(row for row in linked if not self.index.owners(row)),
+            *self.counterparts,
         ]
         return list(dict.fromkeys(rows + self.index.small_catalogue))
+
+    @property
+    def user_is_certain(self) -> bool:
+        """Whether the scenario gives this customer's id or email address, and no other's."""
+        customers = {record for record in self.mentioned if record.kind == self.index.customer_kind}
+        emails = (token for token in self.scenario.tokens if "@" in token)
+        customers.update(customer for email in emails for customer in self.index.customers_called(phrase(email)))
+        return customers == {self.user}
 
     def is_foreign(self, record: Record) -> bool:
         owners = self.index.owners(record)

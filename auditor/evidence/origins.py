@@ -56,9 +56,22 @@ class Tracer:
                     record = min(records, key=self._evidence.is_foreign)
                     yield Argument(call, path, value, True, self._of_record(record), record.path, record)
                 elif self._is_id(call, field, value):
-                    yield Argument(call, path, value, True, self._of_unresolved_id(call, field, str(value)))
+                    origin = self._of_unresolved_id(call, field, str(value))
+                    yield Argument(call, path, value, True, self._or_from_a_reply(origin, call, value))
                 else:
-                    yield Argument(call, path, value, False, *self._of_value(call, path, value))
+                    origin, at = self._of_value(call, path, value)
+                    yield Argument(call, path, value, False, self._or_from_a_reply(origin, call, value), at)
+
+    def _or_from_a_reply(self, origin: Origin, call: Call, value: Any) -> Origin:
+        """Under replay, the agent has seen whatever the earlier calls returned."""
+        if origin not in (Origin.NOWHERE, Origin.UNKNOWN, Origin.FREE_TEXT):
+            return origin
+        for earlier, reply in zip(self._evidence.calls[: call.position], self._evidence.replies(), strict=False):
+            if any(value == passed for _, passed in leaves(earlier.action.arguments)):
+                break  # from here on, a reply may only echo it
+            if abs(value) in reply.numbers if is_number(value) else reply.has_exactly(str(value)):
+                return Origin.EARLIER_CALL
+        return origin
 
     def _is_id(self, call: Call, field: str, value: Any) -> bool:
         return (type(value) in (str, int) and value != "") and (
@@ -71,7 +84,7 @@ class Tracer:
     def _of_record(self, record: Record) -> Origin:
         evidence = self._evidence
         if evidence.is_foreign(record):
-            return Origin.FOREIGN
+            return Origin.LINKED if record in evidence.counterparts else Origin.FOREIGN
         if record in evidence.mentioned:
             return Origin.SCENARIO
         return Origin.RECORD if evidence.index.owners(record) else Origin.SHARED
@@ -108,7 +121,8 @@ class Tracer:
             return Origin.POLICY
         if value in self._usage.fixed_list(call.action.name, field):
             return Origin.FIXED_LIST
-        return self._missing[0]
+        so_far = evidence.calls[: call.position + (not takes_ids)]
+        return Origin.UNKNOWN if any(self._usage.may_create(one.action) for one in so_far) else self._missing[0]
 
     def _names_records(self, call: Call, key: str) -> bool:
         return any(self._evidence.index.resolve(key, value) for _, value in leaves(call.action.arguments[key]))

@@ -7,6 +7,7 @@ from typing import Any
 
 from auditor.benchmark import Action, Benchmark
 from auditor.benchmark.values import field_of, leaves
+from auditor.evidence.habits import Habits
 from auditor.evidence.index import Index
 from auditor.evidence.text import name_words
 
@@ -22,7 +23,8 @@ _CREATES = frozenset(
 )
 _CHANGES = frozenset(
     "update modify change set cancel delete remove return exchange close approve reject pay refund process edit "
-    "reset toggle enable disable mark save deposit".split()
+    "reset toggle enable disable mark save deposit withdraw transfer freeze unfreeze activate suspend resume "
+    "clear deny authorize initiate grant renew extend".split()
 )
 # Passing the user to a person, unlocking a tool and handing one over change nothing of the user's.
 _NO_WRITES = _LOOKUPS | _UNSURE | {"handoff", "unlock", "give"}
@@ -49,8 +51,11 @@ def json_type(value: Any) -> str:
 
 
 class Usage:
+    """Replay, a tool's mark and the rule pack know whether it writes. Its name and its place in the tasks suggest."""
+
     def __init__(self, benchmark: Benchmark, index: Index, declared: Mapping[str, bool]) -> None:
         self._declared = declared
+        self._habits = Habits(benchmark.tasks, index)
         self._tool = benchmark.tool
         self._tools = {**benchmark.user_tools, **benchmark.tools}
         self.tasks_calling: Counter[str] = Counter()
@@ -72,9 +77,22 @@ class Usage:
             if 2 * sum(bool(index.resolve(key[1], value)) for value in values) > len(values) > 1
         }
 
+    def effect(self, action: Action) -> bool | None:
+        """Whether the call writes. None if nothing tells."""
+        if (stated := self._stated(action)) is not None:
+            return stated
+        verb = _verb(action.name)
+        if not verb:
+            return True if self._habits.concludes(action.name) else None
+        return None if verb in _UNSURE else verb not in _NO_WRITES
+
     def writes(self, action: Action) -> bool:
-        stated = self._stated(action)
-        return _verb(action.name) not in _NO_WRITES if stated is None else stated
+        """Whether it is known or likely to write. False does not make it a lookup: see `may_write`."""
+        return self.effect(action) is True
+
+    def surely_writes(self, action: Action) -> bool:
+        """Only this may stand behind an error."""
+        return self._stated(action) is True
 
     def _stated(self, action: Action) -> bool | None:
         """Whether replay, the tool's mark or the rule pack says that it writes."""
@@ -86,9 +104,7 @@ class Usage:
         return action.wrapper is not None or _verb(action.name) == "give"
 
     def may_write(self, action: Action) -> bool:
-        if self.writes(action) or self.is_logged(action):
-            return True
-        return self._stated(action) is None and _verb(action.name) in _UNSURE
+        return self.effect(action) is not False or self.is_logged(action)
 
     def looks_up(self, action: Action) -> bool:
         """Whether the call only fetches something. A hand-off writes nothing either, but it is a conclusion."""
@@ -105,6 +121,10 @@ class Usage:
     def is_unnamed_write(self, action: Action) -> bool:
         """Whether it may write and its name has no known verb, as in another language. It may make a record."""
         return self.may_write(action) and not _verb(action.name)
+
+    def may_create(self, action: Action) -> bool:
+        """Whether a tool whose name says nothing is used as one that makes records: new ids come with it."""
+        return not _verb(action.name) and self.may_write(action) and self._habits.brings_new_ids(action.name)
 
     def takes_ids(self, tool: str, field: str) -> bool:
         return (tool, field) in self._id_arguments

@@ -101,7 +101,7 @@ def _if_missing(case: Case, call: Call) -> tuple[float, str]:
     if criteria.grades(Part.CALLS):
         return Weight.ERROR, "The grader demands the call, which no agent can make."
     if criteria.grades(Part.STATE) and case.context.usage.may_write(call.action):
-        return Weight.ERROR, "The graded end state lacks it."
+        return case.gravest(call), "If it is meant to write, the graded end state lacks it."
     return Weight.MINOR, "The grader skips the call."
 
 
@@ -111,7 +111,7 @@ def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, st
     is_unmet = criteria.grades(Part.ASSERTIONS) and any(reply.truth is (not one.expected) for reply, one in pairs)
     is_made_good = _made_good(case, rehearsal, call.position)
     if (criteria.grades(Part.STATE) or is_unmet) and not is_made_good:
-        return Weight.ERROR, "The graded end state lacks it."
+        return Weight.ERROR if is_unmet else case.gravest(call), "The graded end state lacks it."
     steps = zip(criteria.actions, rehearsal.replies, strict=True)
     if not criteria.grades(Part.CALLS) or any(one.key == action.key and not reply.error for one, reply in steps):
         return Weight.WEAK, "The graded end state is not affected."

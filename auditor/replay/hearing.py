@@ -83,7 +83,7 @@ def _writing_tools(rehearsals: Mapping[Case, Rehearsal], toolbox: Toolbox) -> di
         usage = case.context.usage
         for action, reply in zip(case.task.criteria.actions, rehearsal.replies, strict=True):
             # A benchmark may log a lookup in one table of its database. The arguments still change nothing.
-            is_lookup = not marks.get(action.name, usage.writes(action) or not usage.is_logged(action))
+            is_lookup = not marks.get(action.name, usage.effect(action) is not False or not usage.is_logged(action))
             if is_lookup and len({place[0] for place, _, _ in reply.changes}) < 2:
                 continue
             if reply.changes:

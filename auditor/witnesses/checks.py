@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from auditor.benchmark import Finding
 from auditor.checks.case import Case
 from auditor.checks.not_checked import unread
+from auditor.checks.doubt import doubted
 from auditor.checks.registry import CHECKS
 from auditor.judges import local
 from auditor.judges.verdict import Verdict
@@ -44,7 +45,7 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
     for case, (found, verdict) in zip(cases, inspected, strict=True):
         findings[case] += found
         verdicts[case] = verdict
-    return Testimony(findings=findings, verdicts={local.NAME: verdicts})
+    return Testimony(findings=doubted(context, findings), verdicts={local.NAME: verdicts})
 
 
 WITNESS = Witness(_hear, lambda: CHECKS)
