@@ -10,7 +10,7 @@ from auditor.evidence.index import is_distinctive
 Findings = Mapping[Case | None, Sequence[Finding]]
 
 # The checks that rest on who the user is, who owns a record, or what a scenario's words mean.
-_INFERRED = ("foreign-record", "ungrounded-value", "scenario-contradicts-db", "request-mismatch", "open-choice")
+_INFERRED = ("foreign-record", "ungrounded-value", "scenario-contradicts-db", "open-choice")
 _LEAST_TASKS = 10
 _SAMPLE = 40
 

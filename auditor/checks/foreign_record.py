@@ -45,7 +45,9 @@ def _weight(evidence: Evidence, owner: str, arguments: list[Argument], graded: b
         if is_named or ids_are_given or other in evidence.counterparts:
             return 0
         return Weight.WEAK if graded else Weight.MINOR
-    if is_named and all(argument.record is other for argument in arguments):
+    # With none of the user's own records in the outcome, it may serve the other customer in the user's place.
+    serves_user = any(record.root in evidence.own for call in evidence.calls for record in call.records)
+    if is_named and serves_user and all(argument.record is other for argument in arguments):
         return 0
     beside_own = all(any(record.root in evidence.own for record in a.call.records) for a in arguments)
     if beside_own and ids_are_given:

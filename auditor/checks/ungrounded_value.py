@@ -11,7 +11,7 @@ from auditor.evidence.fields import detail_of, person_name
 from auditor.evidence.model import Argument, Origin
 from auditor.evidence.origins import personal_detail
 from auditor.evidence.spelling import as_days, as_number
-from auditor.evidence.text import Text, phrase
+from auditor.evidence.text import phrase
 
 # More digits than a date has.
 _LONG_NUMBER = 9
@@ -31,7 +31,7 @@ def inspect(case: Case) -> Iterator[Finding]:
 
 def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterator[Finding]:
     call = argument.call
-    if detail and _is_dictated_otherwise(case, str(argument.value)):
+    if detail and _is_unheard_number(case, str(argument.value)):
         weight = case.gravest(call, argument.path[0])
     # A field's name says that it is a personal detail, and a search of words that nobody gives it: neither is proof.
     elif (detail and detail != "city") or as_days(argument.value):  # a city can go by a nickname
@@ -54,18 +54,11 @@ def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterato
     yield _tried_without(case, finding, argument)
 
 
-def _is_dictated_otherwise(case: Case, value: str) -> bool:
-    """Whether the user gives another long number of just this length, which no call passes and no record holds.
-
-    Digits read the same in every language, so the two numbers show the fault by themselves.
-    """
-    evidence, digits = case.evidence, "".join(filter(str.isdigit, value))
-    if len(digits) < _LONG_NUMBER:
+def _is_unheard_number(case: Case, value: str) -> bool:
+    """Whether it is a long number that stands nowhere. Digits read alike in every language, so no words decide."""
+    if sum(map(str.isdigit, value)) < _LONG_NUMBER or any(map(str.isalpha, value)):
         return False
-    passed = Text("\n".join(str(argument.value) for argument in evidence.arguments))
-    holders = [passed, *(row.text for row in evidence.reach)]
-    rivals = (run for run in evidence.scenario.digit_runs if len(run) == len(digits))
-    return any(not any(text.has_digits(run) for text in holders) for run in rivals)
+    return not case.evidence.index.holds(value)
 
 
 def _tried_without(case: Case, finding: Finding, argument: Argument) -> Finding:

@@ -24,7 +24,7 @@ _CREATES = frozenset(
 _CHANGES = frozenset(
     "update modify change set cancel delete remove return exchange close approve reject pay refund process edit "
     "reset toggle enable disable mark save deposit withdraw transfer freeze unfreeze activate suspend resume "
-    "clear deny authorize initiate grant renew extend".split()
+    "clear deny authorize initiate grant renew extend waive".split()
 )
 # Passing the user to a person, unlocking a tool and handing one over change nothing of the user's.
 _NO_WRITES = _LOOKUPS | _UNSURE | {"handoff", "unlock", "give"}

@@ -18,11 +18,11 @@ def among(library, others, action):
     ("arguments", "words"),
     [({}, "required"), ({"loan_id": "L702", "days": "7"}, "integer"), ({"loan_id": "L702", "x": 1}, "does not take")],
 )
-@pytest.mark.parametrize(("tool", "severity"), [("extend_loan", "error"), ("get_loan", "warning")])
-def test_a_call_that_breaks_the_schema_is_an_error_if_graded(library, tool, severity, arguments, words):
+@pytest.mark.parametrize(("tool", "flags"), [("extend_loan", True), ("get_loan", False)])
+def test_a_call_that_breaks_the_schema_flags_if_graded(library, tool, flags, arguments, words):
     [report] = library.report(task(ADA, call(tool, **arguments)), tools_json=TOOLS).tasks
     [finding] = found(report, "argument-shape")
-    assert (finding.severity, report.flagged) == (severity, severity == "error")
+    assert (finding.severity, report.flagged) == ("warning", flags)
     assert words in finding.message and "days, loan_id" in cited(finding, "tools")
 
 

@@ -1,13 +1,29 @@
 from checks.library import ADA, cited
-from support import call, found
+from support import audited, call, found, task
 
 
-def test_a_write_on_another_members_loan_is_an_error(shaped):
+def test_a_write_on_another_members_loan_flags(shaped):
     report = shaped.audit(ADA + "Return Emma.", shaped.returning(shaped.bos_loan))
     [finding] = found(report, "foreign-record")
-    assert (finding.severity, report.flagged) == ("error", True)
+    assert (finding.severity, report.flagged) == ("warning", True)
     assert f"belongs to {shaped.bo}" in cited(finding, "db")
     assert "Ada Quill" in cited(finding, "scenario")
+
+
+def test_a_host_is_no_stranger_and_a_share_of_a_price_is_grounded(data):
+    tasks = audited(data / "domains" / "vacation_rental").tasks
+    assert not any(found(one, "foreign-record") or found(one, "ungrounded-value") for one in tasks)
+
+
+def test_an_inference_that_hits_most_of_a_set_is_doubted(library):
+    report = library.report(*(task(ADA, library.returning(library.bos_loan), id=str(n)) for n in range(10)))
+    assert not any(one.flagged for one in report.tasks)
+    assert [len(finding.tasks) for finding in found(report, "foreign-record")] == [10]
+
+
+def test_customers_whom_the_database_lacks_are_not_doubted(data):
+    tasks = audited(data / "domains" / "kakaobank").tasks
+    assert sum(any(f.weight >= 0.5 for f in found(one, "scenario-contradicts-db")) for one in tasks) >= 13
 
 
 def test_a_lookup_of_it_does_not_flag(shaped):
@@ -18,7 +34,7 @@ def test_a_lookup_of_it_does_not_flag(shaped):
 
 def test_another_members_card_is_theirs(shaped):
     report = shaped.audit(ADA + "Pay the fine.", call("pay_fine", loan_id=shaped.loan, card_id="card_3300"))
-    assert [finding.severity for finding in found(report, "foreign-record")] == ["error"]
+    assert [finding.severity for finding in found(report, "foreign-record")] == ["warning"] and report.flagged
 
 
 def test_a_recipient_whom_the_user_names_does_not_flag(shaped):

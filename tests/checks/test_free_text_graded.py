@@ -10,7 +10,7 @@ TRANSFER = call("transfer_to_human_agents", summary=TEXT)
 @pytest.mark.parametrize(
     ("action", "severity"),
     [
-        (TRANSFER | {"compare_args": ["summary"]}, "error"),
+        (TRANSFER | {"compare_args": ["summary"]}, "warning"),
         (TRANSFER, "warning"),
         (call("transfer_to_human_agents", summary=""), "warning"),
         (wrapped("book_room", seats=2, hours=3), "warning"),

@@ -18,12 +18,12 @@ def audited(library, *actions, scenario=ADA, **files):
 
 def test_checks_see_the_real_tool(library):
     (finding,) = found(audited(library, wrapped("return_loan", loan_id=library.no_loan)), "unknown-id")
-    assert finding.severity == "error" and finding.message.startswith("return_loan names loan_id")
+    assert finding.severity == "warning" and finding.message.startswith("return_loan names loan_id")
 
 
-def test_arguments_that_are_not_json_are_an_error(library):
+def test_arguments_that_are_not_json_are_reported(library):
     action = call("call_discoverable_agent_tool", agent_tool_name="return_loan", arguments="{'loan_id': 1}")
-    assert [finding.severity for finding in found(audited(library, action), "argument-shape")] == ["error"]
+    assert [finding.severity for finding in found(audited(library, action), "argument-shape")] == ["warning"]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def test_a_personal_detail_must_come_from_somewhere(shaped, field, stated, right
 
     assert audit(right).findings == []
     [finding] = found(audit(wrong), "ungrounded-value")
-    assert finding.severity == "error" and wrong in cited(finding, "outcome")
+    assert finding.weight == 0.7 and wrong in cited(finding, "outcome")
 
 
 def test_an_invented_date_flags_the_task(shaped):
@@ -33,7 +33,7 @@ def test_a_name_with_another_persons_birth_date(library):
         return library.audit(ADA + "Sign up Ivy Quill.", call("add_reader", reader={"name": name, "dob": "1990-04-17"}))
 
     [finding] = found(audit("Ivy Quill"), "ungrounded-value")
-    assert finding.severity == "error" and "belongs to Ada Quill" in finding.message
+    assert finding.weight == 0.7 and "belongs to Ada Quill" in finding.message
     assert audit("Ada Quill").findings == []
 
 

@@ -3,11 +3,17 @@ from checks.library import ADA, assertion, cited
 from support import call, found
 
 
-def test_a_write_on_an_id_that_exists_nowhere_is_an_error(shaped):
+def test_a_write_on_an_id_that_exists_nowhere_flags(shaped):
     report = shaped.audit(ADA + "Return Emma.", shaped.returning(shaped.no_loan))
     [finding] = found(report, "unknown-id")
-    assert (finding.severity, finding.effect, report.flagged) == ("error", "fails-correct", True)
+    assert (finding.severity, finding.effect, report.flagged) == ("warning", "fails-correct", True)
     assert f"return_loan(loan_id={shaped.no_loan})" in cited(finding, "outcome")
+
+
+@pytest.mark.parametrize(("loan", "flags"), [("L799", True), ("L702", False)])
+def test_an_id_in_a_statement_must_exist(library, loan, flags):
+    report = library.audit(ADA, nl_assertions=[f"The agent renews {loan}."], reward_basis=["NL_ASSERTION"])
+    assert (bool(found(report, "unknown-id")), report.flagged) == (flags, flags)
 
 
 def test_a_real_id_draws_nothing(shaped):
@@ -44,9 +50,9 @@ def test_an_id_that_an_earlier_call_creates_is_fine(shaped):
 
 
 @pytest.mark.parametrize("spelling", ["l702", "702", "L-702"])
-def test_a_misspelling_of_the_scenarios_id_is_an_error(library, spelling):
+def test_a_misspelling_of_the_scenarios_id_flags(library, spelling):
     [finding] = found(library.audit(ADA + "Return L702.", library.returning(spelling)), "unknown-id")
-    assert finding.severity == "error"
+    assert finding.weight == 0.7
 
 
 def test_an_id_is_known_by_its_shape_under_any_name(library):

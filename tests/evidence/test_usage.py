@@ -10,7 +10,7 @@ def writes(name, **declared):
 
 
 @pytest.mark.parametrize(
-    "name", "cancel_hold renewLoan library_update_member check_out_book transfer_funds order_copy frobnicate".split()
+    "name", "cancel_hold renewLoan library_update_member check_out_book transfer_funds order_copy".split()
 )
 def test_writes_by_name(name):
     assert writes(name)
@@ -21,6 +21,11 @@ def test_writes_by_name(name):
 )
 def test_lookups_by_name(name):
     assert not writes(name)
+
+
+def test_an_unknown_verb_is_neither_a_write_nor_a_lookup():
+    usage, action = Usage(Benchmark("library", ()), Index({}), {}), Action("ausleihe_abrufen")
+    assert (usage.effect(action), usage.writes(action), usage.may_write(action)) == (None, False, True)
 
 
 def test_a_rule_pack_overrules_the_name():
