@@ -20,7 +20,7 @@ def inspect(case: Case) -> Iterator[Finding]:
 
     for (owner, graded), arguments in by_owner.items():
         records = list(dict.fromkeys(a.record for a in arguments if a.record))
-        weight = _weight(evidence, owner, arguments, graded)
+        weight = _weight(case, owner, arguments, graded)
         if not weight or (not graded and (owner, True) in by_owner):
             continue
         verb = "acts on" if any(argument.call.writes for argument in arguments) else "names"
@@ -36,12 +36,15 @@ def inspect(case: Case) -> Iterator[Finding]:
         )
 
 
-def _weight(evidence: Evidence, owner: str, arguments: list[Argument], graded: bool) -> float:
+def _weight(case: Case, owner: str, arguments: list[Argument], graded: bool) -> float:
     """Nothing where the other customer has a part in the user's business, as a payee or a host has."""
+    evidence = case.evidence
     other = evidence.index.customer(owner)
     is_named = other is not None and _is_named(evidence, other)
     ids_are_given = all(argument.record in evidence.mentioned for argument in arguments)
-    if not (graded and any(argument.call.writes for argument in arguments)):
+    # An assertion about a record demands a change to it, as a write does.
+    first_assertion = len(case.task.criteria.actions)
+    if not (graded and any(a.call.writes or a.call.position >= first_assertion for a in arguments)):
         if is_named or ids_are_given or other in evidence.counterparts:
             return 0
         return Weight.WEAK if graded else Weight.MINOR

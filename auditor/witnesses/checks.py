@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from auditor.benchmark import Finding
 from auditor.checks.case import Case
-from auditor.checks.not_checked import unread
 from auditor.checks.doubt import doubted
+from auditor.checks.not_checked import unread
 from auditor.checks.registry import CHECKS
 from auditor.judges import local
 from auditor.judges.verdict import Verdict
