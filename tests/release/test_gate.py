@@ -99,9 +99,13 @@ def test_a_dismissal_lapses_when_its_task_changes(cli, tasks, version, tmp_path)
 
 
 def test_a_dismissal_covers_only_the_findings_that_were_seen(tmp_path):
-    seen, *unseen = (f for f in audited(DEMO).task("cancel-work-trip").findings if f.severity == "error")
+    seen, *unseen = (f for f in audited(DEMO).task("cancel-work-trip").findings if f.severity != "note")
     file = decide(tmp_path / "d.csv", "cancel-work-trip", findings=seen.fingerprint)
-    left = [entry.finding for entry in gate(audited(DEMO), decisions=file).failing if entry.task == "cancel-work-trip"]
+    left = [
+        entry.finding
+        for entry in gate(audited(DEMO), fail_on="warning", decisions=file).failing
+        if entry.task == "cancel-work-trip"
+    ]
     assert left == unseen != []
 
 
