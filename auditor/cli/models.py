@@ -80,7 +80,7 @@ def asking(flags: ModelFlags, format: str) -> Iterator[Models]:
     from auditor.llm.client import Client
     from auditor.pipeline import model_judges
 
-    given = {option.name: getattr(flags, option.name) for option in fields(ModelOptions)}
+    given = {option.name: getattr(flags, option.name) for option in fields(ModelOptions) if option.name != "servers"}
     given["answers"] = flags.answers or ()
     with Client(ModelOptions(**given)) as client:
         names = client.models(flags.judge or ())

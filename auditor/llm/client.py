@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,6 +14,8 @@ from auditor.benchmark.values import count, digest
 from auditor.errors import AuditError
 from auditor.files import cache_dir, write_file
 from auditor.llm.cache import Cache
+from auditor.llm.chat import Conversation, Question, Result
+from auditor.llm.conversations import hold_all
 from auditor.llm.cost import Budget, Tally, estimate, price
 from auditor.llm.exchange import read_answers
 from auditor.llm.options import ModelOptions
@@ -39,7 +42,7 @@ class Client:
         ]:
             raise AuditError("--export-requests would overwrite a file given with --answers.")
         self.budget = Budget(options.max_cost)
-        self.unanswered: dict[str, Request[Any]] = {}
+        self.unanswered: dict[str, Question] = {}
         self._given = read_answers(options.answers)
         self._used: set[str] = set()
         self._rejected: dict[str, tuple[str, str]] = {}
@@ -57,7 +60,7 @@ class Client:
             raise AuditError("Name a model with --judge PROVIDER/MODEL.")
         for model in models:
             provider, _, name = model.partition("/")
-            if not name or not (provider in ("openai", "anthropic", "offline") or options.base_url):
+            if not name or not (provider in ("openai", "anthropic", "offline") or options.url_of(model)):
                 raise AuditError(
                     f"'{model}' is no judge. Write openai/MODEL, anthropic/MODEL or offline/NAME; "
                     "for another server, openai/MODEL with --base-url."
@@ -79,7 +82,27 @@ class Client:
         self._failed |= {key: result for key, result in results.items() if isinstance(result, Failure)}
         return [results[request.id] or Failure("no answer") for request in requests]
 
-    def _known(self, request: Request[Answer], imported: list[tuple[str, str]]) -> Answer | Failure | None:
+    def converse(self, conversations: Iterable[Conversation[Result]], label: str = "conversations") -> list[Result]:
+        """Each conversation's result, in order. Give a list of generators, and the progress bar knows its total.
+
+        Up to `concurrency` are under way at once, each in a thread, and the next starts when one ends. With request
+        files, batches or a dry run, the first request without an answer is sent a pending `Failure`: return then,
+        and the next run gets further. An exception in one conversation closes them all and is raised here.
+        """
+
+        def answer(question: Question) -> Any:
+            imported: list[tuple[str, str]] = []
+            known = self._known(question, imported)
+            if imported:
+                self._cache.put(imported)
+            if known is None:
+                self.unanswered[question.id] = question
+            return known or self._not_answered(question.id)
+
+        self._cache.get("")
+        return hold_all(conversations, answer, lambda: None, self.options.concurrency, threading.Event())
+
+    def _known(self, request: Question, imported: list[tuple[str, str]]) -> Any:
         self._used.add(request.id)
         given = self._given.get(request.id, [])
         for text in (*reversed(given), self._cache.get(request.id)):

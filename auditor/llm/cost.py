@@ -4,21 +4,29 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from auditor.llm.request import Request
-from auditor.llm.wire import Tokens
+from auditor.llm.chat import Chat, Message, Question
+from auditor.llm.request import Tokens, name_of
 
 # No tokenizer ships for every vendor. Prose has about four characters to a token, and records under three.
 _CHARACTERS_PER_TOKEN = 3
 TYPICAL_OUTPUT = 1_000
+TYPICAL_TURN = 300
 
 
 def tokens_in(text: str) -> int:
     return -(-len(text) // _CHARACTERS_PER_TOKEN)
 
 
-def likely_tokens(request: Request[Any], prefix_is_cached: bool = False) -> Tokens:
+def _tokens_of(message: Message) -> int:
+    return tokens_in(message.text) + sum(tokens_in(call.name + call.arguments) for call in message.calls)
+
+
+def likely_tokens(request: Question, prefix_is_cached: bool = False) -> Tokens:
+    if isinstance(request, Chat):
+        tools = [[tool.name, tool.description, dict(tool.parameters)] for tool in request.tools]
+        shared = tokens_in(request.system) + tokens_in(json.dumps(tools))
+        return Tokens(shared + sum(map(_tokens_of, request.messages)), TYPICAL_TURN, shared if prefix_is_cached else 0)
     shared = tokens_in(request.prefix) + tokens_in(json.dumps(request.schema.as_json_schema()))
     return Tokens(shared + tokens_in(request.prompt), TYPICAL_OUTPUT, shared if prefix_is_cached else 0)
 
@@ -26,7 +34,7 @@ def likely_tokens(request: Request[Any], prefix_is_cached: bool = False) -> Toke
 def price(model: str, tokens: Tokens, batch: bool = False) -> float | None:
     import genai_prices
 
-    provider, _, name = model.partition("/")
+    provider, name = model.partition("/")[0], name_of(model)
     usage = genai_prices.Usage(
         input_tokens=tokens.input,
         output_tokens=tokens.output,
@@ -62,7 +70,7 @@ class Tally:
         return f"{self.calls:,} call{'' if self.calls == 1 else 's'}, {tokens}, {dollars(self.cost)}"
 
 
-def estimate(requests: Sequence[Request[Any]], batch: bool) -> Tally:
+def estimate(requests: Sequence[Question], batch: bool) -> Tally:
     tally = Tally()
     seen: set[tuple[str, str]] = set()
     for request in requests:
@@ -82,7 +90,7 @@ class Budget:
         self._dearest = 0.0
         self._changed = threading.Condition()
 
-    def hold(self, request: Request[Any], batch: bool = False) -> float | None:
+    def hold(self, request: Question, batch: bool = False) -> float | None:
         """Set aside a call's likely cost, or None if the limit leaves no room for it."""
         if self.limit is None:
             return 0.0

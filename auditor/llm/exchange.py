@@ -9,6 +9,7 @@ from typing import Any
 
 from auditor.errors import AuditError
 from auditor.files import read_text
+from auditor.llm.chat import CHAT_PREFIX
 from auditor.llm.request import Failure
 from auditor.llm.wire import read_row
 
@@ -38,6 +39,8 @@ def read_answers(files: Sequence[str | Path]) -> dict[str, list[str | Failure]]:
                 raise AuditError(f"{file}, line {number}: this is a request, not an answer.")
             elif "answer" in row:
                 answer = row["answer"]
+                if isinstance(answer, str) and row["custom_id"].startswith(CHAT_PREFIX):
+                    answer = {"text": answer}
                 answers[row["custom_id"]].append(answer if isinstance(answer, str) else json.dumps(answer))
             else:
                 answers[row["custom_id"]].append(read_row(row).text)

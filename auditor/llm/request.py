@@ -47,6 +47,20 @@ def block(tag: str, text: str) -> str:
     return f"<{tag}>\n{inert}\n</{tag}>"
 
 
+def name_of(model: str) -> str:
+    """What its server calls `PROVIDER/MODEL` or `PROVIDER/MODEL#LABEL`."""
+    return model.partition("/")[2].partition("#")[0]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    """All input, cached or not."""
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
 @dataclass(frozen=True)
 class Failure:
     """Why a request has no answer."""

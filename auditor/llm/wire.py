@@ -1,22 +1,18 @@
 """The vendors' request and response bodies as plain data, for live calls, batches and files alike."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from auditor.benchmark.values import dig, digest
+from auditor.llm.chat import CHAT_PREFIX, Chat, Question
+from auditor.llm.chat_wire import OPENAI_REASONING, openai_chat
 from auditor.llm.keys import redacted
-from auditor.llm.request import Failure, Request
+from auditor.llm.request import Failure, Request, name_of
+from auditor.llm.request import Tokens as Tokens
 
+EMPTY = "the answer was empty"
 NOT_THE_API = "the response does not come from a model API; check --base-url"
-
-
-@dataclass(frozen=True)
-class Tokens:
-    input: int = 0
-    """All input, cached or not."""
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
 
 
 @dataclass(frozen=True)
@@ -34,19 +30,22 @@ def provider_of(model: str) -> str:
 
 def openai_parameters(request: Request[Any], max_tokens: int, own_server: bool) -> dict[str, Any]:
     messages = [{"role": "system", "content": request.prefix}, {"role": "user", "content": request.prompt}]
-    parameters = {"model": request.model.partition("/")[2], "messages": messages, "max_completion_tokens": max_tokens}
+    parameters = {"model": name_of(request.model), "messages": messages, "max_completion_tokens": max_tokens}
     # Compatible servers may reject the key that helps OpenAI find its cached prefix.
     return parameters | {"prompt_cache_key": digest(request.prefix, 32)} if own_server else parameters
 
 
 def openai_row(
-    request: Request[Any], max_tokens: int, own_server: bool = False, rejected: tuple[str, str] | None = None
+    request: Question, max_tokens: int, own_server: bool = False, rejected: tuple[str, str] | None = None
 ) -> dict[str, Any]:
     """A line of a batch file. `rejected` is an earlier answer and what was wrong with it."""
-    body = openai_parameters(request, max_tokens, own_server)
-    body["messages"] += correction(rejected)
-    schema = {"name": request.schema.__name__, "schema": request.schema.as_json_schema(), "strict": True}
-    body["response_format"] = {"type": "json_schema", "json_schema": schema}
+    if isinstance(request, Chat):
+        body = openai_chat(request, max_tokens, own_server, rejected[1] if rejected else None)
+    else:
+        body = openai_parameters(request, max_tokens, own_server)
+        body["messages"] += correction(rejected)
+        schema = {"name": request.schema.__name__, "schema": request.schema.as_json_schema(), "strict": True}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return {"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
 
 
@@ -59,15 +58,15 @@ def correction(rejected: tuple[str, str] | None) -> list[dict[str, str]]:
 
 def anthropic_parameters(request: Request[Any], max_tokens: int) -> dict[str, Any]:
     return {
-        "model": request.model.partition("/")[2],
+        "model": name_of(request.model),
         "max_tokens": max_tokens,
         "system": [{"type": "text", "text": request.prefix, "cache_control": {"type": "ephemeral"}}],
         "messages": [{"role": "user", "content": request.prompt}],
     }
 
 
-def read_body(body: Any) -> Reply:
-    """Either vendor's response."""
+def read_body(body: Any, chat: bool = False) -> Reply:
+    """Either vendor's response. For a `chat`, the text is a `WrittenReply`."""
 
     def used(*path: str) -> int:
         number = dig(body, ("usage", *path))
@@ -78,6 +77,7 @@ def read_body(body: Any) -> Reply:
         tokens = Tokens(used("input_tokens") + read + written, used("output_tokens"), read, written)
         stop = body.get("stop_reason")
         text = "".join(str(part.get("text")) for part in blocks if dig(part, ["type"]) == "text")
+        calls, reasoning = _anthropic_calls(blocks)
     elif isinstance(dig(body, ["choices"]), list):
         tokens = Tokens(
             used("prompt_tokens"), used("completion_tokens"), used("prompt_tokens_details", "cached_tokens")
@@ -85,6 +85,9 @@ def read_body(body: Any) -> Reply:
         choice = dig(body, ("choices", 0))
         stop = "refusal" if dig(choice, ("message", "refusal")) else dig(choice, ["finish_reason"])
         text = dig(choice, ("message", "content"))
+        if isinstance(text, list):
+            text = "".join(str(part.get("text")) for part in text if dig(part, ["type"]) == "text")
+        calls, reasoning = _openai_calls(dig(choice, ["message"]))
     else:
         # Some gateways send their errors with status 200.
         cause = dig(body, ("error", "message"))
@@ -93,18 +96,56 @@ def read_body(body: Any) -> Reply:
         return Reply(Failure("the model refused to answer"), tokens)
     if stop in ("length", "max_tokens", "model_context_window_exceeded"):
         return Reply(Failure("the answer was cut off; raise --max-output-tokens"), tokens)
-    return Reply(text if isinstance(text, str) and text.strip() else Failure("the answer was empty"), tokens)
+    text = text if isinstance(text, str) and text.strip() else ""
+    if chat and (text or calls):
+        written = {
+            "text": text,
+            "calls": calls,
+            "reasoning": reasoning,
+            "tokens": vars(tokens) if tokens.input else None,
+        }
+        return Reply(json.dumps(written, ensure_ascii=False).encode(errors="replace").decode(), tokens)
+    return Reply(text or Failure(EMPTY), tokens)
+
+
+def _call(call_id: Any, name: Any, arguments: Any) -> dict[str, Any]:
+    written = arguments if isinstance(arguments, str | dict | None) else json.dumps(arguments)
+    return {"id": str(call_id or ""), "name": str(name or ""), "arguments": written}
+
+
+def _anthropic_calls(blocks: list[Any]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """A reply's calls, and its thinking with the place of each block."""
+    calls, thoughts = [], []
+    for position, block in enumerate(blocks):
+        kind = dig(block, ["type"])
+        if kind == "tool_use":
+            calls.append(_call(block.get("id"), block.get("name"), block.get("input")))
+        elif kind in ("thinking", "redacted_thinking"):
+            thoughts.append([position, {key: value for key, value in block.items() if value is not None}])
+    return calls, {"blocks": thoughts} if thoughts else {}
+
+
+def _openai_calls(message: Any) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """A reply's calls, and its reasoning. Gemini signs its thoughts on the calls."""
+    made = dig(message, ["tool_calls"])
+    made = made if isinstance(made, list) else []
+    calls = [_call(dig(c, ["id"]), dig(c, ("function", "name")), dig(c, ("function", "arguments"))) for c in made]
+    reasoning = {key: message[key] for key in OPENAI_REASONING if dig(message, [key]) is not None}
+    if signatures := {str(n): call["extra_content"] for n, call in enumerate(made) if dig(call, ["extra_content"])}:
+        reasoning["calls"] = signatures
+    return calls, reasoning
 
 
 def read_row(row: dict[str, Any]) -> Reply:
     """A line of either vendor's batch results."""
+    chat = str(row.get("custom_id")).startswith(CHAT_PREFIX)
     if isinstance(result := row.get("result"), dict):
         if result.get("type") == "succeeded":
-            return read_body(result.get("message"))
+            return read_body(result.get("message"), chat)
         cause = dig(result, ("error", "error", "message")) or dig(result, ("error", "message")) or result.get("type")
         return Reply(Failure(f"the batch gave no answer: {redacted(str(cause))}"))
     body, status = dig(row, ("response", "body")), dig(row, ("response", "status_code"))
     if row.get("error") or status not in (200, None) or body is None:
         cause = dig(row, ("error", "message")) or dig(body, ("error", "message")) or row.get("error") or status
         return Reply(Failure(f"the batch gave no answer: {redacted(str(cause or 'the row has no response'))}"))
-    return read_body(body)
+    return read_body(body, chat)
