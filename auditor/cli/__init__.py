@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from auditor.cli import catalog, check, diff, generate, learn, perturb, rank, rules, run, runs, show, validate
+from auditor.cli import catalog, check, diff, generate, learn, perturb, play, rank, rules, run, runs, show, validate
 from auditor.errors import AuditError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("validate")(validate.validate)
 app.command("generate")(generate.generate)
 app.command("rank")(rank.rank)
 app.command("runs")(runs.runs)
+app.command("play")(play.play)
 app.command("learn")(learn.learn)
 app.add_typer(rules.app, name="rules")
 

@@ -1,6 +1,6 @@
 """The options that every command which asks a model shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from auditor.cli.groups import NO_FLAG
 from auditor.cli.options import Format, print_json
 from auditor.errors import AuditError
-from auditor.llm.options import ModelOptions
+from auditor.llm.options import ModelOptions, Server
 
 if TYPE_CHECKING:
     from auditor.judges.recorded import Recorder
@@ -45,6 +46,9 @@ class ModelFlags:
     max_output_tokens: Annotated[int, Option(min=1, metavar="N", help="Per call.")] = ModelOptions.max_output_tokens
     timeout: Annotated[float, Option(min=0.001, metavar="SECONDS", help="Per call.")] = ModelOptions.timeout
     retries: Annotated[int, Option(min=0, metavar="N", help="After a failed call.")] = ModelOptions.retries
+    players: Sequence[str] = field(default=(), metadata=NO_FLAG)
+    """The models that play tasks. With them, a command needs no judge."""
+    servers: Mapping[str, Server] = field(default_factory=dict, metadata=NO_FLAG)
 
     def under(self, settings: "Settings") -> "ModelFlags":
         """Saved verdicts are all that the settings may say about models."""
@@ -80,10 +84,13 @@ def asking(flags: ModelFlags, format: str) -> Iterator[Models]:
     from auditor.llm.client import Client
     from auditor.pipeline import model_judges
 
-    given = {option.name: getattr(flags, option.name) for option in fields(ModelOptions) if option.name != "servers"}
+    given = {option.name: getattr(flags, option.name) for option in fields(ModelOptions)}
     given["answers"] = flags.answers or ()
     with Client(ModelOptions(**given)) as client:
-        names = client.models(flags.judge or ())
+        if flags.players:
+            client.models(flags.players)
+        has_judge = any(name != "local" for name in flags.judge or ()) or flags.export_requests or flags.answers
+        names = client.models(flags.judge or ()) if has_judge or not flags.players else []
         judges = model_judges(names, client, flags.rubric.value, flags.rebuttal, flags.verdicts or ())
         yield Models(client, names, [Recorder(judge) for judge in judges])
     if flags.dry_run:
@@ -93,4 +100,6 @@ def asking(flags: ModelFlags, format: str) -> Iterator[Models]:
         else:
             print(f"Would make about {estimate}.")
             print("Tokens are estimated. Cached answers are not counted, nor later rounds that depend on these.")
+            if flags.players:
+                print("Each conversation is counted to its end, at a typical length.")
         raise typer.Exit

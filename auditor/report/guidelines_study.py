@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from auditor.benchmark import Policy
-from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import count, listing
 from auditor.guidelines.model import Guideline, Guidelines
+from auditor.guidelines.text import as_text
 from auditor.llm.cost import tokens_in
 from auditor.report.markdown_text import inert
 from auditor.report.study import Plot, Series, Study, Table
@@ -16,7 +16,7 @@ def policy_with(policy: Policy, guidelines: Sequence[Guideline]) -> str:
     """Ready for an agent's system prompt."""
     if not guidelines:
         return policy.text
-    lines = "".join(f"- {squeezed(guideline.text)}\n" for guideline in guidelines)
+    lines = as_text(guidelines)
     return (
         f"{policy.text.rstrip()}\n\n## Guidelines\n\nWhere one conflicts with the policy, follow the policy.\n\n{lines}"
     )

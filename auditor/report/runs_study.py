@@ -43,6 +43,11 @@ def runs_study(runs: Sequence[Run], compare: bool = False, seed: int = 0) -> Stu
         for run in runs
         if run.unscored
     ]
+    conclusions += [
+        f"{run.name}: the scores leave out {count(biased, 'trial')} that repeated a failure or could not have passed."
+        for run in runs
+        if (biased := sum(not trial.sampled for trial in run.trials))
+    ]
     if free := [run.name for run in runs if run.mean("cost") == 0]:
         conclusions.append(f"The cost of {listing(free)} is recorded as 0, which τ also writes for an unknown price.")
     if len(runs) > _SHOWN_RUNS:
@@ -73,7 +78,7 @@ def runs_study(runs: Sequence[Run], compare: bool = False, seed: int = 0) -> Stu
 
 def _summary(run: Run, seed: int) -> dict[str, Any]:
     chances = {str(k): run.pass_hat(k) for k in range(1, run.largest_k + 1)}
-    rewards = [fmean(trial.reward for trial in trials) for trials in run.by_task.values()]
+    rewards = [fmean(trial.reward for trial in trials) for trials in run.by_sample.values()]
     return {
         "name": run.name,
         "tasks": len(run.by_task),
@@ -129,7 +134,7 @@ def _intervals(summaries: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _compare(first: Run, second: Run, mixed: set[str], seed: int) -> dict[str, Any]:
-    shared = [task for task in first.by_task if task in second.by_task and task not in mixed]
+    shared = [task for task in first.by_sample if task in second.by_sample and task not in mixed]
     if not shared:
         raise AuditError(f"{first.name} and {second.name} have no task in common.")
     gains = {task: second.pass_rates[task] - first.pass_rates[task] for task in shared}

@@ -12,6 +12,8 @@ from auditor.runs.model import Turn
 from auditor.sources.tau_calls import unwrap
 
 NORMAL_ENDINGS = (None, "user_stop", "agent_stop")
+NOT_RUN = "not_run"
+"""Marks the result of a call that `audit play` kept from the tools."""
 _LONGEST_MESSAGE = 900
 _LONGEST_RESULT = 1_100
 
@@ -48,7 +50,7 @@ def _exchanges(messages: Sequence[dict[str, Any]]) -> list[tuple[Action, dict[st
             place = next((n for n, (call_id, _) in enumerate(waiting) if call_id == answers), 0)
             if waiting:
                 answered.append((waiting.pop(place)[1], result))
-    return answered
+    return [(action, result) for action, result in answered if not result.get(NOT_RUN)]
 
 
 def successful_calls(messages: Sequence[dict[str, Any]]) -> tuple[Action, ...]:

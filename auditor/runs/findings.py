@@ -39,9 +39,9 @@ def chance_of_failing(attempts: Sequence[Attempt]) -> float:
     trials = Counter(run.name for run, _ in attempts)
     chance = 1.0
     for run in {run.name: run for run, _ in attempts}.values():
-        rates = run.pass_rates
+        rates = run.pass_rates | {attempts[0][1].task_id: 0.0}
         # This task counts as failed, which keeps a record of a few tasks from making anything certain.
-        elsewhere = (run.strength * len(rates) - rates[attempts[0][1].task_id]) / len(rates)
+        elsewhere = sum(rates.values()) / len(rates)
         # One agent repeats its own mistakes, so each further trial of it counts half.
         chance *= (1 - elsewhere) ** ((trials[run.name] + 1) / 2)
     return chance

@@ -34,6 +34,8 @@ class Trial:
     crashed: bool = False
     """The conversation was cut short, so its end state is not the agent's answer."""
     position: int = 0
+    sampled: bool = True
+    """False if it would bias a score: it was played because another failed, or it could not have passed."""
 
     @property
     def passed(self) -> bool:
@@ -58,23 +60,29 @@ class Run:
         return dict(grouped)
 
     @cached_property
+    def by_sample(self) -> dict[str, list[Trial]]:
+        """`by_task`, with only the trials that a score may count."""
+        kept = {task: [trial for trial in trials if trial.sampled] for task, trials in self.by_task.items()}
+        return {task: trials for task, trials in kept.items() if trials}
+
+    @cached_property
     def pass_rates(self) -> dict[str, float]:
-        return {task: fmean(trial.passed for trial in trials) for task, trials in self.by_task.items()}
+        return {task: fmean(trial.passed for trial in trials) for task, trials in self.by_sample.items()}
 
     @cached_property
     def strength(self) -> float:
-        return fmean(self.pass_rates.values()) if self.trials else 0.0
+        return fmean(self.pass_rates.values()) if self.by_sample else 0.0
 
     @property
     def largest_k(self) -> int:
         """The trials that a typical task has, so that one lost trial does not hide Pass^k."""
-        return median_low(map(len, self.by_task.values())) if self.trials else 0
+        return median_low(map(len, self.by_sample.values())) if self.by_sample else 0
 
     def pass_hat(self, k: int) -> list[float]:
         """For each task with at least k trials, the chance that k of them all pass."""
-        counts = ((sum(trial.passed for trial in trials), len(trials)) for trials in self.by_task.values())
+        counts = ((sum(trial.passed for trial in trials), len(trials)) for trials in self.by_sample.values())
         return [comb(passes, k) / comb(trials, k) for passes, trials in counts if trials >= k]
 
     def mean(self, measure: str) -> float | None:
-        values = [value for trial in self.trials if (value := getattr(trial, measure)) is not None]
+        values = [value for trial in self.trials if trial.sampled and (value := getattr(trial, measure)) is not None]
         return round(fmean(values), 6) if values else None

@@ -18,6 +18,10 @@ from auditor.runs.refile import Graded, graded_on, real_tasks
 from auditor.runs.table import SUFFIXES, read_table
 from auditor.sources.tau_task import read_task
 
+REPEATS = "repeats"
+"""The key under which `audit play` keeps the trials that it played only because the first one failed."""
+CANNOT_PASS = "cannot_pass"
+"""In a trial's `info`: a graded part was left unknown, so its reward is 0 or absent."""
 _OWN_TASKS = "the first τ-bench's"
 
 
@@ -94,21 +98,33 @@ def _on_source(runs: list[Run], source: Benchmark) -> list[Run]:
 
 def _read(file: Path, keep_calls: bool) -> Run:
     name = file.resolve().parent.name if file.name == "results.json" else file.stem
-    trials = list(read_table(file) if file.suffix.lower() in SUFFIXES else _from_results(file, keep_calls))
-    scored = tuple(trial for trial in trials if trial)
-    if not scored:
+    is_table = file.suffix.lower() in SUFFIXES
+    run = _run(name, file, list(read_table(file))) if is_table else run_of(read_json(file), name, file, keep_calls)
+    if not run.trials:
         raise NotARun(f"{file}: no trial has a reward.")
+    return run
+
+
+def run_of(data: Any, name: str, file: Path, keep_calls: bool) -> Run:
+    """The run in the content of a results file."""
+    return _run(name, file, _from_results(data, file, keep_calls))
+
+
+def _run(name: str, file: Path, trials: Sequence[Trial | None]) -> Run:
+    scored = tuple(trial for trial in trials if trial)
     return Run(name, file, scored, unscored=len(trials) - len(scored))
 
 
-def _simulations(file: Path) -> tuple[list[Any], Iterable[Any]]:
+def _simulations(data: Any, file: Path) -> tuple[list[Any], Iterable[Any]]:
     """A results file's tasks and its trials."""
-    data = read_json(file)
     if isinstance(data, list) and data and isinstance(data[0], dict) and {"task_id", "reward"} <= data[0].keys():
         return [], data
     folder = file.parent / "simulations"
     if isinstance(data, dict) and (isinstance(data.get("simulations"), list) or ("tasks" in data and folder.is_dir())):
         tasks = data["tasks"] if isinstance(data.get("tasks"), list) else []
+        if isinstance(data.get(REPEATS), list) and isinstance(data.get("simulations"), list):
+            repeats = (one | {REPEATS: True} if isinstance(one, dict) else one for one in data[REPEATS])
+            return tasks, [*data["simulations"], *repeats]
         return tasks, data.get("simulations") or map(read_json, sorted(folder.glob("*.json")))
     raise NotARun(f"{file}: not τ results. It has no 'simulations', and is no list of task_id and reward.")
 
@@ -117,11 +133,15 @@ def _messages(simulation: dict[str, Any]) -> list[dict[str, Any]]:
     return list(simulation.get("messages") or simulation.get("traj") or ())
 
 
-def _from_results(file: Path, keep_calls: bool) -> list[Trial | None]:
-    tasks, simulations = _simulations(file)
+def _from_results(data: Any, file: Path, keep_calls: bool) -> list[Trial | None]:
+    tasks, simulations = _simulations(data, file)
     fingerprints = {task.id: task.fingerprint for task in map(read_task, tasks)}
     entries = list(_trials(file, simulations, keep_calls))
     scored = [entry for entry in entries if entry]
+    if isinstance(simulations, list):
+        # Where a trial may have passed for all that is known, the task's other trials are only its failures.
+        undecided = {str(normal(one["task_id"])) for one in simulations if _is_undecided(one)}
+        scored = [entry for entry in scored if entry[0].task_id not in undecided]
     real = real_tasks(tasks, [(trial.task_id, graded) for trial, graded in scored])
     if moved := sum(task not in (None, trial.task_id) for task, (trial, _) in zip(real, scored, strict=True)):
         notice(f"{file}: moved {count(moved, 'trial')} from the task_id given to the task that was graded.")
@@ -132,6 +152,11 @@ def _from_results(file: Path, keep_calls: bool) -> list[Trial | None]:
         for task, (trial, _) in zip(real, scored, strict=True)
     ]
     return trials + [None] * (len(entries) - len(scored))
+
+
+def _is_undecided(simulation: Any) -> bool:
+    has_ended = simulation.get("termination_reason") != INFRASTRUCTURE
+    return bool(has_ended and dig(simulation, ("info", CANNOT_PASS)) and not simulation.get("reward_info"))
 
 
 def _trials(file: Path, simulations: Iterable[Any], keep_calls: bool) -> Iterator[tuple[Trial, Graded | None] | None]:
@@ -156,6 +181,7 @@ def _trials(file: Path, simulations: Iterable[Any], keep_calls: bool) -> Iterato
                 successful_calls(messages) if keep_calls and messages else None,
                 crashed=ending not in NORMAL_ENDINGS,
                 position=position,
+                sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
             )
             yield trial, graded_on(simulation, trial.crashed)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -168,4 +194,5 @@ def read_conversations(run: Run, trials: Collection[Trial]) -> dict[int, list[Tu
     wanted = {trial.position for trial in trials}
     if not wanted:
         return {}
-    return {n: turns_of(_messages(found)) for n, found in enumerate(_simulations(run.path)[1]) if n in wanted}
+    _, simulations = _simulations(read_json(run.path), run.path)
+    return {n: turns_of(_messages(found)) for n, found in enumerate(simulations) if n in wanted}

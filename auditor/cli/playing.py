@@ -1,0 +1,97 @@
+"""The options that every command which plays tasks shares."""
+
+import shlex
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from auditor.cli.models import ModelFlags, Models
+from auditor.errors import AuditError
+from auditor.llm.options import Server
+from auditor.play.options import PlayOptions
+
+if TYPE_CHECKING:
+    from auditor.benchmark import Benchmark
+
+RepeatFailures = Annotated[
+    bool, Option("--repeat-failures", help="Play each task once, and its other trials only if that fails.")
+]
+
+
+@dataclass(frozen=True)
+class PlayFlags:
+    agent: Annotated[str | None, Option(metavar="PROVIDER/MODEL", help="The model that plays the agent.")] = None
+    user: Annotated[str | None, Option(metavar="PROVIDER/MODEL", help="The model that plays the user.")] = None
+    trials: Annotated[int, Option(min=1, metavar="K", help="Conversations on each task.")] = PlayOptions.trials
+    agent_url: Annotated[str | None, Option(metavar="URL", help="The agent's own server.")] = None
+    user_url: Annotated[str | None, Option(metavar="URL", help="The user's own server.")] = None
+    agent_key_env: Annotated[str | None, Option(metavar="VARIABLE", help="Holds the key for --agent-url.")] = None
+    user_key_env: Annotated[str | None, Option(metavar="VARIABLE", help="Holds the key for --user-url.")] = None
+    agent_prompt: Annotated[Path | None, Option(metavar="FILE", help="Your own words before the policy.")] = None
+    user_prompt: Annotated[Path | None, Option(metavar="FILE", help="Your own words before the scenario.")] = None
+    max_steps: Annotated[int, Option(min=1, metavar="N", help="In one conversation.")] = PlayOptions.max_steps
+    max_errors: Annotated[int, Option(min=1, metavar="N", help="Failed tool calls in one.")] = PlayOptions.max_errors
+
+    def among(self, models: ModelFlags) -> ModelFlags:
+        """The model options with the two players and their servers, for `asking`."""
+        if not (self.agent and self.user) and not (models.export_requests or models.answers):
+            raise AuditError(
+                "Name both players: --agent PROVIDER/MODEL --user PROVIDER/MODEL, or use --export-requests FILE."
+            )
+        if (self.agent_key_env and not self.agent_url) or (self.user_key_env and not self.user_url):
+            raise AuditError("--agent-key-env needs --agent-url, and --user-key-env needs --user-url.")
+        agent, user = self._players()
+        given = (agent, self.agent_url, self.agent_key_env), (user, self.user_url, self.user_key_env)
+        servers = {model: Server(url, key) for model, url, key in given if url}
+        return replace(models, players=(agent, user), servers=servers)
+
+    def _players(self) -> tuple[str, str]:
+        """One name on two servers is two models, so a label tells them apart."""
+        agent, user = self.agent or PlayOptions.agent, self.user or PlayOptions.user
+        is_elsewhere = (self.agent_url, self.agent_key_env) != (self.user_url, self.user_key_env)
+        return agent, f"{user}#user" if agent == user and is_elsewhere else user
+
+    def options(self, asked: Models, guidelines: str = "", repeat_failures: bool = False) -> PlayOptions:
+        """The first `--judge` grades the statements."""
+        if repeat_failures and self.trials == 1:
+            raise AuditError("--repeat-failures needs --trials K: the trials that a failing task gets in all.")
+        agent, user = self._players()
+        return PlayOptions(
+            agent=agent,
+            user=user,
+            judge=next(iter(asked.names), None),
+            trials=self.trials,
+            repeat_failures=repeat_failures,
+            guidelines=guidelines,
+            max_steps=self.max_steps,
+            max_errors=self.max_errors,
+            agent_prompt=_prompt(self.agent_prompt),
+            user_prompt=_prompt(self.user_prompt),
+        )
+
+
+NO_PLAY = PlayFlags()
+
+
+def _prompt(file: Path | None) -> str | None:
+    from auditor.files import read_text
+
+    text = read_text(file).strip() if file else None
+    if text == "":
+        raise AuditError(f"{file}: the prompt is empty.")
+    return text
+
+
+def interpreter(replay: str | None, benchmark: "Benchmark") -> str:
+    """What `--replay` gave. Nobody's code is run unasked, so without it the error has the command to type."""
+    if replay:
+        return replay
+    python = benchmark.code.python if benchmark.code else None
+    command = shlex.join(["audit", *sys.argv[1:], "--replay", python or "PYTHON"])
+    which = (
+        "" if python else "\nPYTHON is the interpreter in which the benchmark is installed, such as .venv/bin/python."
+    )
+    raise AuditError(f"Playing runs the benchmark's own tools, so it needs --replay. Type:\n  {command}{which}")

@@ -1,0 +1,1 @@
+"""An agent and a simulated user play the tasks on the benchmark's own tools."""
