@@ -4,7 +4,9 @@
         server.script(RATE_LIMIT, on="some words of one task")
         cli("run", folder, "--judge", "openai/m", "--base-url", server.url)
 
-An answer is a dict (sent as JSON), a string (sent as it is) or one of the faults below.
+An answer is a dict (sent as JSON), a string (sent as it is) or one of the faults below. In a conversation it
+can also be a `Turn`, such as `Turn(calls=[("get_order", {"order_id": "A1"})])`; see `Call.history` and `Call.tools`.
+A request that the real API would refuse gets a 400.
 """
 
 import json
@@ -13,6 +15,8 @@ import time
 from dataclasses import dataclass, field
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from vendor_rules import objection
 
 VENDORS = ("openai", "anthropic")
 
@@ -34,6 +38,18 @@ class Raw:
     content_type: str = "text/html"
     missing_bytes: int = 0
     """Promised and never sent, as when a connection is lost."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A reply with tool calls, each a name and its arguments. Arguments given as a string are sent as they are."""
+
+    text: str = ""
+    calls: tuple | list = ()
+    ids: tuple | list | None = None
+    """In place of unique ones."""
+    thinking: str | None = None
+    """Sent in every form that the vendor's API has, with signatures."""
 
 
 RATE_LIMIT = Status(429, "Rate limit reached")
@@ -91,7 +107,29 @@ class Call:
 
     @property
     def prefix(self):
-        return _text(self.body["system"] if self.vendor == "anthropic" else self.body["messages"][0]["content"])
+        if self.vendor == "anthropic":
+            return _text(self.body.get("system"))
+        return "".join(_text(message["content"]) for message in self.body["messages"] if message["role"] == "system")
+
+    @property
+    def tools(self):
+        """The names of those on offer."""
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def history(self):
+        """The role, text and calls (name, arguments) of each message, alike for both vendors. Results are `tool`."""
+        history = []
+        for message in self.body["messages"]:
+            blocks = message["content"] if isinstance(message["content"], list) else []
+            results = [("tool", _text(block["content"]), []) for block in blocks if block["type"] == "tool_result"]
+            calls = [(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
+            functions = [call["function"] for call in message.get("tool_calls", ())]
+            calls += [(function["name"], json.loads(function["arguments"])) for function in functions]
+            history += results
+            if message["role"] != "system" and (not results or _text(blocks)):
+                history.append((message["role"], _text(message["content"]), calls))
+        return history
 
     @property
     def turns(self):
@@ -104,14 +142,16 @@ class Call:
 
     @property
     def schema(self):
-        """The name of the class that the answer must fit."""
+        """The name of the class that the answer must fit, or None in a conversation."""
+        if not {"output_config", "response_format"} & self.body.keys():
+            return None
         if self.vendor == "anthropic":
             return self.body["output_config"]["format"]["schema"]["title"]
         return self.body["response_format"]["json_schema"]["name"]
 
 
 def _text(parts):
-    return parts if isinstance(parts, str) else "".join(part["text"] for part in parts)
+    return parts if isinstance(parts, str) else "".join(part.get("text", "") for part in parts or ())
 
 
 def read_requests(file):
@@ -121,6 +161,7 @@ def read_requests(file):
 def write_answers(requests, file, answer=content):
     """Answer a file from --export-requests, as an engine would."""
     calls = {row["custom_id"]: Call("openai", row["body"], batch=True) for row in read_requests(requests)}
+    assert not (refused := [reason for call in calls.values() if (reason := objection("openai", call.body))]), refused
     file.write_text(_lines(_row(key, call, answer(call), (0, 0)) for key, call in calls.items()))
     return file
 
@@ -134,7 +175,33 @@ def _error(vendor, message):
     return {"type": "error", **error} if vendor == "anthropic" else error
 
 
+def _add_turn(body, call, turn):
+    ids = turn.ids or [f"call_{len(call.body['messages'])}_{n}" for n in range(len(turn.calls))]
+    calls = [(key, name, arguments) for key, (name, arguments) in zip(ids, turn.calls, strict=True)]
+    if call.vendor == "anthropic":
+        thinking = {"type": "thinking", "thinking": turn.thinking, "signature": f"signed {turn.thinking}"}
+        body["content"] = [
+            *([thinking, {"type": "redacted_thinking", "data": "sealed"}] if turn.thinking else []),
+            *(body["content"] if turn.text else []),
+            *({"type": "tool_use", "id": key, "name": name, "input": arguments} for key, name, arguments in calls),
+        ]
+        body["stop_reason"] = "tool_use" if calls else "end_turn"
+        return
+    [choice] = body["choices"]
+    signed = {"extra_content": {"google": {"thought_signature": f"signed {turn.thinking}"}}} if turn.thinking else {}
+    message = choice["message"]
+    message["content"] = turn.text or None
+    if turn.thinking:
+        message["reasoning_content"] = turn.thinking
+        message["reasoning_details"] = [{"type": "reasoning.encrypted", "data": "sealed"}]
+    for key, name, arguments in calls:
+        function = {"name": name, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)}
+        message.setdefault("tool_calls", []).append({"id": key, "type": "function", "function": function, **signed})
+        choice["finish_reason"] = "tool_calls"
+
+
 def _completion(call, answer, usage):
+    turn, answer = (answer, answer.text) if isinstance(answer, Turn) else (None, answer)
     refused, cut = answer is REFUSAL, answer is TRUNCATION
     text = None if refused else '{"right_end' if cut else answer if isinstance(answer, str) else json.dumps(answer)
     if call.vendor == "anthropic":
@@ -150,6 +217,8 @@ def _completion(call, answer, usage):
         message = {"role": "assistant", "content": text, "refusal": "I cannot help." if refused else None}
         choice = {"index": 0, "message": message, "finish_reason": "length" if cut else "stop"}
         body = {"object": "chat.completion", "created": 0, "choices": [choice]}
+    if turn:
+        _add_turn(body, call, turn)
     return {
         "id": "1",
         "model": call.model,
@@ -186,6 +255,8 @@ class FakeVendor:
         """When set, the response to everything that the batch services are asked."""
         self.results_fault = None
         """When set, the response to a download of a batch's results."""
+        self.keys = set()
+        """Every key that was sent."""
         self.calls = []
         self.batches = []
         self._files = []
@@ -220,6 +291,8 @@ class FakeVendor:
         with self._changed:
             self.calls.append(call)
             self._changed.notify_all()
+            if reason := objection(call.vendor, call.body):
+                return Status(400, reason)
             for place, (on, _) in enumerate(self._scripts):
                 if on in call.prompt:
                     return self._scripts.pop(place)[1]
@@ -254,6 +327,7 @@ class FakeVendor:
 
     def _respond(self, vendor, path, headers, data):
         key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
+        self.keys.add(key)
         if self.key and key != self.key:
             return Status(401, f"Incorrect API key provided: {key}")
         match path.strip("/").split("/"):

@@ -6,6 +6,8 @@ from typing import Any
 import anthropic
 import instructor
 
+from auditor.llm.chat import Chat, Question
+from auditor.llm.chat_wire import anthropic_chat
 from auditor.llm.keys import VARIABLES
 from auditor.llm.options import ModelOptions
 from auditor.llm.request import Request
@@ -22,7 +24,7 @@ class AnthropicVendor(Vendor):
     def __init__(self, model: str, options: ModelOptions) -> None:
         super().__init__(model, options)
         # This SDK adds /v1 itself, where OpenAI's wants it in the URL; accept the URL either way.
-        url = options.base_url and options.base_url.rstrip("/").removesuffix("/v1")
+        url = self.url and self.url.rstrip("/").removesuffix("/v1")
         self.client_settings["base_url"] = url
         self._client = anthropic.Anthropic(**self.client_settings)
 
@@ -32,7 +34,16 @@ class AnthropicVendor(Vendor):
     def create(self, **parameters: Any) -> Any:
         return self._client.messages.create(**parameters)
 
-    def batch_row(self, request: Request[Any], rejected: tuple[str, str] | None) -> dict[str, Any]:
+    def chat_body(self, chat: Chat) -> dict[str, Any]:
+        return anthropic_chat(chat, self.options.max_output_tokens)
+
+    def post(self, body: dict[str, Any]) -> object:
+        return self._client.post("/v1/messages", body=body, cast_to=object)
+
+    def batch_row(self, request: Question, rejected: tuple[str, str] | None) -> dict[str, Any]:
+        if isinstance(request, Chat):
+            body = anthropic_chat(request, self.options.max_output_tokens, rejected[1] if rejected else None)
+            return {"custom_id": request.id, "params": body}
         parameters = self.parameters(request)
         parameters["messages"] += correction(rejected)
         schema = anthropic.transform_schema(request.schema)

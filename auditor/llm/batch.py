@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from auditor.llm.cache import Cache
-from auditor.llm.cost import Budget
-from auditor.llm.request import Answer, Failure, Request
+from auditor.llm.chat import CHAT_PREFIX, Question, with_cost
+from auditor.llm.cost import NO_BUDGET, Budget, price
+from auditor.llm.request import Failure
 from auditor.llm.vendor import CallFailed, Vendor
 from auditor.llm.wire import read_row
 
@@ -35,24 +36,25 @@ def collect(vendor: Vendor, cache: Cache, budget: Budget) -> dict[str, str | Fai
         replies = {row["custom_id"]: read_row(row) for row in rows if row["custom_id"] in asked}
         outcomes |= dict.fromkeys(requests, Failure("the batch's results have no row for it"))
         for request, reply in replies.items():
-            outcomes[request] = reply.text
+            text, cost = reply.text, None
             if reply.tokens and reply.tokens.input:
-                budget.record(vendor.model, reply.tokens, batch=True)
-        cache.put((request, reply.text) for request, reply in replies.items() if isinstance(reply.text, str))
+                cost = price(vendor.model, reply.tokens, batch=True)
+                budget.add(reply.tokens, cost)
+            is_turn = request.startswith(CHAT_PREFIX)
+            outcomes[request] = with_cost(text, cost) if is_turn and isinstance(text, str) else text
+        cache.put((request, answer) for request in replies if isinstance(answer := outcomes[request], str))
         cache.drop_batch(batch)
     return outcomes
 
 
 def submit(
     vendor: Vendor,
-    requests: Sequence[Request[Answer]],
+    requests: Sequence[Question],
     rejected: Mapping[str, tuple[str, str]],
     cache: Cache,
     budget: Budget,
 ) -> dict[str, Failure]:
-    results = dict.fromkeys(
-        (request.id for request in requests), Failure("not asked: the budget of --max-cost ran out")
-    )
+    results = dict.fromkeys((request.id for request in requests), Failure(NO_BUDGET))
     affordable = [request for request in requests if budget.hold(request, batch=True) is not None]
     for rows in _chunks([vendor.batch_row(r, rejected.get(r.id)) for r in affordable], vendor.batch_size):
         ids = [row["custom_id"] for row in rows]

@@ -111,6 +111,10 @@ class WrittenReply(BaseModel):
     cost: float | None = None
 
 
+def with_cost(written: str, cost: float | None) -> str:
+    return json.dumps(json.loads(written) | {"cost": cost}, ensure_ascii=False)
+
+
 @dataclass(frozen=True)
 class Chat:
     """A request for the assistant's next message. The reply has text, calls or both; an empty one is a `Failure`."""

@@ -1,30 +1,25 @@
 """The one client behind every feature that asks a model."""
 
-import json
-import os
 import sys
 import threading
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
-from auditor.benchmark.values import count, digest
+from auditor.benchmark.values import count
 from auditor.errors import AuditError
-from auditor.files import cache_dir, write_file
-from auditor.llm.cache import Cache
-from auditor.llm.chat import Conversation, Question, Result
+from auditor.llm.admission import Admission
+from auditor.llm.chat import Conversation, Message, Question, Result
 from auditor.llm.conversations import hold_all
 from auditor.llm.cost import Budget, Tally, estimate, price
-from auditor.llm.exchange import read_answers
+from auditor.llm.exchange import read_answers, write_requests
 from auditor.llm.options import ModelOptions
-from auditor.llm.request import Answer, Failure, Request
-from auditor.llm.wire import Tokens, openai_row, provider_of
+from auditor.llm.progress import progress
+from auditor.llm.request import Answer, Failure, Request, Tokens
+from auditor.llm.servers import Servers
+from auditor.llm.wire import provider_of
 
-if TYPE_CHECKING:
-    from auditor.llm.vendor import Vendor
-
+_QUEUED = Failure("waiting for a batch; run the same command again to collect it", pending=True)
 OFFLINE = "offline/model"
 
 
@@ -35,8 +30,7 @@ class Client:
         self.options = options = options or ModelOptions()
         if options.batch and options.export_requests:
             raise AuditError("Choose one of --batch and --export-requests.")
-        if options.base_url and not _is_url(options.base_url):
-            raise AuditError("--base-url must be an http or https URL, such as http://localhost:8000/v1.")
+        self._servers = Servers(options)
         if options.export_requests and Path(options.export_requests).resolve() in [
             Path(file).resolve() for file in options.answers
         ]:
@@ -48,7 +42,8 @@ class Client:
         self._rejected: dict[str, tuple[str, str]] = {}
         self._failed: dict[str, Failure] = {}
         self._collected: dict[str, dict[str, str | Failure]] = {}
-        self._vendors: dict[str, Vendor] = {}
+        self._collecting = threading.Lock()
+        self._conversing: set[str] = set()
 
     def models(self, names: Sequence[str]) -> list[str]:
         """The models that `--judge` names, checked. Files with no named vendor go under `offline/`."""
@@ -75,7 +70,7 @@ class Client:
         imported: list[tuple[str, str]] = []
         results = {key: self._known(request, imported) for key, request in distinct.items()}
         if imported:
-            self._cache.put(imported)
+            self._servers.cache(requests[0].model).put(imported)
         missing = [distinct[key] for key, result in results.items() if result is None]
         if missing:
             results |= self._obtain(missing)
@@ -89,23 +84,65 @@ class Client:
         files, batches or a dry run, the first request without an answer is sent a pending `Failure`: return then,
         and the next run gets further. An exception in one conversation closes them all and is raised here.
         """
+        stop, admission = threading.Event(), Admission(self.budget)
+        callers: dict[str, Callable[[Question], Any]] = {}
+        queued: dict[str, Question] = {}
+
+        def obtain(question: Question) -> Any:
+            model = question.model
+            if self._is_offline(model):
+                self.unanswered[question.id] = question
+                return self._not_answered(question.id)
+            if (collected := self._from_batch(question)) is not None:
+                return collected
+            if self.options.batch:
+                queued[question.id] = question
+                return _QUEUED
+            from auditor.llm.live import Caller
+
+            caller = Caller(self._servers.vendor(model), self._servers.cache(model), self.budget, stop)
+            admission.enter(question)
+            return callers.setdefault(model, caller)(question)
 
         def answer(question: Question) -> Any:
-            imported: list[tuple[str, str]] = []
-            known = self._known(question, imported)
-            if imported:
-                self._cache.put(imported)
-            if known is None:
-                self.unanswered[question.id] = question
-            return known or self._not_answered(question.id)
+            reply = self._recall(question) or obtain(question)
+            if isinstance(reply, Message):
+                admission.count(reply.cost or 0)
+            advance(0)
+            return reply
 
-        self._cache.get("")
-        return hold_all(conversations, answer, lambda: None, self.options.concurrency, threading.Event())
+        def on_end() -> None:
+            admission.leave()
+            advance(1)
+
+        with progress(label, len(conversations) if isinstance(conversations, Sized) else None, self.budget) as advance:
+            results = hold_all(conversations, answer, on_end, self.options.concurrency, stop)
+        self._submit_turns(list(queued.values()))
+        return results
+
+    def _recall(self, question: Question) -> Any:
+        if question.model not in self._conversing:
+            self.models([question.model])
+            self._conversing.add(question.model)
+        imported: list[tuple[str, str]] = []
+        known = self._known(question, imported)
+        if imported:
+            self._servers.cache(question.model).put(imported)
+        return known
+
+    def _submit_turns(self, turns: list[Question]) -> None:
+        """Their conversations were told to wait, so a turn that is not on its way has to be reported here."""
+        for model in sorted({turn.model for turn in turns}):
+            self._failed |= self._submit([turn for turn in turns if turn.model == model])
+        if refused := [failure for turn in turns if not (failure := self._failed[turn.id]).pending]:
+            if len(refused) == len(turns):
+                raise AuditError(f"No request was submitted ({refused[0].reason}).")
+            print(f"Not submitted: {count(len(refused), 'request')} ({refused[0].reason}).", file=sys.stderr)
 
     def _known(self, request: Question, imported: list[tuple[str, str]]) -> Any:
         self._used.add(request.id)
         given = self._given.get(request.id, [])
-        for text in (*reversed(given), self._cache.get(request.id)):
+        for text in (*reversed(given), self._servers.cache(request.model).get(request.id)):
             if isinstance(text, str):
                 answer = request.parse(text)
                 if not isinstance(answer, Failure):
@@ -114,31 +151,44 @@ class Client:
                 self._rejected.setdefault(request.id, (text, answer.reason))
         return self._failed.get(request.id)
 
+    def _is_offline(self, model: str) -> bool:
+        options = self.options
+        return bool(options.dry_run or options.export_requests or options.answers or provider_of(model) == "offline")
+
     def _obtain(self, requests: list[Request[Answer]]) -> dict[str, Answer | Failure]:
-        options, model = self.options, requests[0].model
-        if options.dry_run or options.export_requests or options.answers or provider_of(model) == "offline":
+        model = requests[0].model
+        if self._is_offline(model):
             self.unanswered |= {request.id: request for request in requests}
             return {request.id: self._not_answered(request.id) for request in requests}
-        from auditor.llm import batch, live
+        from auditor.llm.live import ask_live
 
-        vendor = self._vendor(model)
-        # Open batches are collected even without --batch, so that nothing is paid for twice.
-        if model not in self._collected:
-            self._collected[model] = batch.collect(vendor, self._cache, self.budget)
-        outcomes = self._collected[model]
-        results: dict[str, Answer | Failure] = {}
-        for request in requests:
-            if (outcome := outcomes.get(request.id)) is not None:
-                results[request.id] = outcome if isinstance(outcome, Failure) else request.parse(outcome)
-                if options.batch and isinstance(outcome, Failure) and outcome.pending:
-                    # Otherwise each look at a running batch would submit another budget's worth.
-                    self.budget.hold(request, batch=True)
+        results = {request.id: result for request in requests if (result := self._from_batch(request)) is not None}
         if fresh := [request for request in requests if request.id not in results]:
-            if options.batch:
-                results |= batch.submit(vendor, fresh, self._rejected, self._cache, self.budget)
+            if self.options.batch:
+                results |= self._submit(fresh)
             else:
-                results |= live.ask_live(vendor, fresh, self._cache, self.budget)
+                results |= ask_live(self._servers.vendor(model), fresh, self._servers.cache(model), self.budget)
         return results
+
+    def _from_batch(self, request: Question) -> Any:
+        """Open batches are collected even without --batch, so that nothing is paid for twice."""
+        model = request.model
+        with self._collecting:
+            if model not in self._collected:
+                from auditor.llm.batch import collect
+
+                self._collected[model] = collect(self._servers.vendor(model), self._servers.cache(model), self.budget)
+        outcome = self._collected[model].get(request.id)
+        if self.options.batch and isinstance(outcome, Failure) and outcome.pending:
+            # Otherwise each look at a running batch would submit another budget's worth.
+            self.budget.hold(request, batch=True)
+        return request.parse(outcome) if isinstance(outcome, str) else outcome
+
+    def _submit(self, requests: Sequence[Question]) -> dict[str, Failure]:
+        from auditor.llm.batch import submit
+
+        model = requests[0].model
+        return submit(self._servers.vendor(model), requests, self._rejected, self._servers.cache(model), self.budget)
 
     def _not_answered(self, key: str) -> Failure:
         failures = [answer.reason for answer in self._given.get(key, ()) if isinstance(answer, Failure)]
@@ -146,23 +196,6 @@ class Client:
             return Failure(self._rejected[key][1] if key in self._rejected else failures[-1], pending=True)
         how = "give --answers" if self.options.export_requests else "use --export-requests, then --answers"
         return Failure(f"not answered yet; {how}", pending=True)
-
-    def _vendor(self, model: str) -> "Vendor":
-        if model not in self._vendors:
-            if provider_of(model) == "anthropic":
-                from auditor.llm.anthropic_vendor import AnthropicVendor
-
-                self._vendors[model] = AnthropicVendor(model, self.options)
-            else:
-                from auditor.llm.openai_vendor import OpenAIVendor
-
-                self._vendors[model] = OpenAIVendor(model, self.options)
-        return self._vendors[model]
-
-    @cached_property
-    def _cache(self) -> Cache:
-        urls = [self.options.base_url or os.environ.get(f"{v}_BASE_URL", "") for v in ("OPENAI", "ANTHROPIC")]
-        return Cache(cache_dir() / "answers.sqlite", digest([u.rstrip("/") for u in urls]) if any(urls) else "")
 
     def estimate(self) -> Tally:
         """What the unanswered requests would cost."""
@@ -172,8 +205,7 @@ class Client:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        if "_cache" in vars(self):
-            self._cache.close()
+        self._servers.close()
         if self.budget.spent.calls:
             print(f"Models: {self.budget.spent}.", file=sys.stderr)
         if error or self.options.dry_run:
@@ -184,20 +216,5 @@ class Client:
                 "other options or other tasks.",
                 file=sys.stderr,
             )
-        if file := self.options.export_requests:
-            limit = self.options.max_output_tokens
-            rows = (
-                openai_row(self.unanswered[k], limit, rejected=self._rejected.get(k)) for k in sorted(self.unanswered)
-            )
-            write_file(Path(file), "".join(json.dumps(row) + "\n" for row in rows))
-            if self.unanswered:
-                waiting = count(len(self.unanswered), "request")
-                print(f"Wrote {waiting} to {file}. Run again with --answers and the results.", file=sys.stderr)
-
-
-def _is_url(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
+        if self.options.export_requests:
+            write_requests(self.options, self.unanswered, self._rejected, self._conversing)

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from auditor.llm.chat import Chat, Message, Question
 from auditor.llm.request import Tokens, name_of
@@ -12,6 +13,7 @@ from auditor.llm.request import Tokens, name_of
 _CHARACTERS_PER_TOKEN = 3
 TYPICAL_OUTPUT = 1_000
 TYPICAL_TURN = 300
+NO_BUDGET = "not asked: the budget of --max-cost ran out"
 
 
 def tokens_in(text: str) -> int:
@@ -109,8 +111,7 @@ class Budget:
                 self._held.remove(held)
             self._changed.notify_all()
 
-    def record(self, model: str, tokens: Tokens, batch: bool = False) -> None:
-        cost = price(model, tokens, batch)
+    def add(self, tokens: Tokens, cost: float | None) -> None:
         with self._changed:
             self.spent.add(tokens, cost)
             self._dearest = max(self._dearest, cost or 0)

@@ -1,17 +1,20 @@
 """Requests and answers as files, in the OpenAI batch format."""
 
 import json
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark.values import count
 from auditor.errors import AuditError
-from auditor.files import read_text
-from auditor.llm.chat import CHAT_PREFIX
+from auditor.files import read_text, write_file
+from auditor.llm.chat import CHAT_PREFIX, Question
+from auditor.llm.options import ModelOptions
 from auditor.llm.request import Failure
-from auditor.llm.wire import read_row
+from auditor.llm.wire import openai_row, read_row
 
 
 def rows_in(text: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
@@ -45,3 +48,34 @@ def read_answers(files: Sequence[str | Path]) -> dict[str, list[str | Failure]]:
             else:
                 answers[row["custom_id"]].append(read_row(row).text)
     return dict(answers)
+
+
+def write_requests(
+    options: ModelOptions,
+    requests: Mapping[str, Question],
+    rejected: Mapping[str, tuple[str, str]],
+    conversing: Collection[str],
+) -> None:
+    """One file of them all. An engine takes one model at a time, so several `conversing` get a file each as well."""
+
+    def write(file: Path, keys: Sequence[str]) -> None:
+        if file.resolve() in [Path(given).resolve() for given in options.answers]:
+            raise AuditError(f"--export-requests would overwrite {file}, which is given with --answers.")
+        rows = (openai_row(requests[key], options.max_output_tokens, rejected=rejected.get(key)) for key in keys)
+        write_file(file, "".join(json.dumps(row) + "\n" for row in rows))
+
+    file, keys = Path(options.export_requests or ""), sorted(requests)
+    write(file, keys)
+    if keys:
+        waiting = count(len(keys), "request")
+        print(f"Wrote {waiting} to {file}. Run again with --answers and the results.", file=sys.stderr)
+    if len(conversing) < 2:
+        return
+    for model in sorted(conversing):
+        part = file.with_stem(file.stem + "." + re.sub(r"[^\w.-]", "-", model))
+        own = [key for key in keys if requests[key].model == model]
+        # A file left from the last round would be answered again.
+        if own or part.exists():
+            write(part, own)
+        if own:
+            print(f"The {count(len(own), 'request')} for {model}: also in {part}.", file=sys.stderr)

@@ -12,9 +12,17 @@ def key_in(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
+_OTHER_KEYS: set[str] = set()
+
+
+def keep_secret(key: str) -> None:
+    """Have `redacted` remove the key of a model's own server as well."""
+    _OTHER_KEYS.add(key)
+
+
 def redacted(text: str) -> str:
     """The start of an error message, without any key that it repeats."""
-    for key in map(key_in, VARIABLES.values()):
+    for key in (*map(key_in, VARIABLES.values()), *_OTHER_KEYS):
         if len(key) >= _SHORTEST:
             text = text.replace(key, "[key]")
     return re.sub(r"\bsk-[\w*-]{6,}", "[key]", text)[:300]

@@ -8,6 +8,8 @@ from typing import Any
 import instructor
 import openai
 
+from auditor.llm.chat import Chat, Question
+from auditor.llm.chat_wire import openai_chat
 from auditor.llm.keys import VARIABLES, redacted
 from auditor.llm.options import ModelOptions
 from auditor.llm.request import Request
@@ -24,7 +26,7 @@ class OpenAIVendor(Vendor):
     def __init__(self, model: str, options: ModelOptions) -> None:
         super().__init__(model, options)
         self._client = openai.OpenAI(**self.client_settings)
-        self._own_server = not (options.base_url or os.environ.get("OPENAI_BASE_URL"))
+        self._own_server = not (self.url or os.environ.get("OPENAI_BASE_URL"))
 
     def parameters(self, request: Request[Any]) -> dict[str, Any]:
         return openai_parameters(request, self.options.max_output_tokens, self._own_server)
@@ -32,7 +34,13 @@ class OpenAIVendor(Vendor):
     def create(self, **parameters: Any) -> Any:
         return self._client.chat.completions.create(**parameters)
 
-    def batch_row(self, request: Request[Any], rejected: tuple[str, str] | None) -> dict[str, Any]:
+    def chat_body(self, chat: Chat) -> dict[str, Any]:
+        return openai_chat(chat, self.options.max_output_tokens, self._own_server)
+
+    def post(self, body: dict[str, Any]) -> object:
+        return self._client.post("/chat/completions", body=body, cast_to=object)
+
+    def batch_row(self, request: Question, rejected: tuple[str, str] | None) -> dict[str, Any]:
         return openai_row(request, self.options.max_output_tokens, self._own_server, rejected)
 
     def submit(self, rows: Sequence[dict[str, Any]]) -> str:

@@ -12,12 +12,13 @@ import instructor
 from instructor.core import InstructorRetryException
 
 from auditor.errors import AuditError
+from auditor.llm.chat import Chat, Question
 from auditor.llm.cost import tokens_in
 from auditor.llm.exchange import rows_in
-from auditor.llm.keys import key_in, redacted
+from auditor.llm.keys import keep_secret, key_in, redacted
 from auditor.llm.options import ModelOptions
-from auditor.llm.request import Answer, Failure, Request
-from auditor.llm.wire import NOT_THE_API, Tokens, read_body
+from auditor.llm.request import Answer, Failure, Request, Tokens
+from auditor.llm.wire import EMPTY, NOT_THE_API, read_body
 
 # One more try after invalid output. It multiplies with the SDK's own retries of failed calls.
 _REASKS = 1
@@ -67,17 +68,20 @@ class Vendor(ABC):
     def __init__(self, model: str, options: ModelOptions) -> None:
         self.model = model
         self.options = options
-        self._key = key_in(self.key_variable)
-        if not self._key and not options.base_url:
+        self.url = options.url_of(model)
+        self._variable = options.servers[model].key_variable if model in options.servers else self.key_variable
+        self._key = key_in(self._variable) if self._variable else ""
+        keep_secret(self._key)
+        if not self._key and not self.url:
             raise AuditError(
-                f"{model} needs an API key: set {self.key_variable}. "
+                f"{model} needs an API key: set {self._variable}. "
                 "Without one, use --base-url for your own server, or --export-requests."
             )
         if not (self._key.isascii() and self._key.isprintable()):
-            raise AuditError(f"{self.key_variable} holds characters that no API key has. Set it again.")
+            raise AuditError(f"{self._variable} holds characters that no API key has. Set it again.")
         self.client_settings: dict[str, Any] = {
             "api_key": self._key or "none",
-            "base_url": options.base_url,
+            "base_url": self.url,
             "timeout": options.timeout,
             "max_retries": options.retries,
         }
@@ -89,7 +93,14 @@ class Vendor(ABC):
     def create(self, **parameters: Any) -> Any: ...
 
     @abstractmethod
-    def batch_row(self, request: Request[Any], rejected: tuple[str, str] | None) -> dict[str, Any]: ...
+    def chat_body(self, chat: Chat) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def post(self, body: dict[str, Any]) -> object:
+        """The response as plain data. The SDKs' typed methods would walk the whole conversation at every turn."""
+
+    @abstractmethod
+    def batch_row(self, request: Question, rejected: tuple[str, str] | None) -> dict[str, Any]: ...
 
     @abstractmethod
     def submit(self, rows: Sequence[dict[str, Any]]) -> str:
@@ -98,6 +109,20 @@ class Vendor(ABC):
     @abstractmethod
     def collect(self, batch: str) -> list[dict[str, Any]] | None:
         """A finished batch's rows, or None while it runs."""
+
+    def reply(self, chat: Chat, on_tokens: Callable[[Tokens], None]) -> str:
+        """The next message, as a `WrittenReply`. An empty one is asked for again."""
+        body = self.chat_body(chat)
+        for _ in range(1 + _REASKS):
+            with self.errors():
+                reply = read_body(self.post(body), chat=True)
+            if reply.tokens:
+                on_tokens(reply.tokens if reply.tokens.input else _estimated(body, reply.text))
+            if isinstance(reply.text, str):
+                return reply.text
+            if reply.text.reason != EMPTY:
+                raise CallFailed(reply.text.reason, outage=reply.tokens is None)
+        raise CallFailed(EMPTY)
 
     def ask(self, request: Request[Answer], on_tokens: Callable[[Tokens], None]) -> Answer:
         def create(**parameters: Any) -> Any:
@@ -139,9 +164,10 @@ class Vendor(ABC):
             inner = body.get("error", body) if isinstance(body, dict) else body
             detail = redacted(str(inner.get("message", inner) if isinstance(inner, dict) else inner))
             if status in (401, 403) and not self._key:
-                raise AuditError(f"{self.model}: the server wants an API key: set {self.key_variable}.") from None
+                remedy = f"set {self._variable}" if self._variable else "name the variable that holds this server's"
+                raise AuditError(f"{self.model}: the server wants an API key: {remedy}.") from None
             if status in (401, 403):
-                raise AuditError(f"{self.model}: the key was refused ({status}). Check {self.key_variable}.") from None
+                raise AuditError(f"{self.model}: the key was refused ({status}). Check {self._variable}.") from None
             if _NO_CREDIT.search(str(body)):
                 raise AuditError(f"{self.model}: the account has no credit left. Add some and run again.") from None
             if status == 413 or (status in (400, 500) and _TOO_LONG.search(detail)):
@@ -149,7 +175,7 @@ class Vendor(ABC):
             if status in (404, 405, 501) and asking_for == "new batch":
                 raise AuditError(f"{self.model}: the server has no batch service. Leave out --batch.") from None
             if (status == 404 and asking_for == "answer") or (status == 400 and _NO_MODEL.search(detail)):
-                remedy = "Check the model's name" + (" and --base-url" if self.options.base_url else "")
+                remedy = "Check the model's name" + (" and --base-url" if self.url else "")
                 raise AuditError(f"{self.model}: the server does not know this model ({detail}). {remedy}.") from None
             raise CallFailed(f"HTTP {status}: {detail}", outage=status != 404) from None
         except (self.sdk.APIError, ValueError) as error:

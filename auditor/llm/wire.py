@@ -98,13 +98,13 @@ def read_body(body: Any, chat: bool = False) -> Reply:
         return Reply(Failure("the answer was cut off; raise --max-output-tokens"), tokens)
     text = text if isinstance(text, str) and text.strip() else ""
     if chat and (text or calls):
-        written = {
+        turn = {
             "text": text,
             "calls": calls,
             "reasoning": reasoning,
             "tokens": vars(tokens) if tokens.input else None,
         }
-        return Reply(json.dumps(written, ensure_ascii=False).encode(errors="replace").decode(), tokens)
+        return Reply(json.dumps(turn, ensure_ascii=False).encode(errors="replace").decode(), tokens)
     return Reply(text or Failure(EMPTY), tokens)
 
 
