@@ -17,7 +17,7 @@ from auditor.llm.request import Answer, Failure, Request, Schema, block, prompt_
 from auditor.runs.findings import Attempt, attempts_at
 from auditor.runs.model import Run
 
-_SHOWN = 3
+SHOWN = 3
 _MERGED_AT_ONCE = 200
 _REVIEWED_AT_ONCE = 30
 
@@ -183,7 +183,7 @@ def _contrast(attempts: Sequence[Attempt]) -> list[Attempt]:
     """The strongest agent's success beside the strongest agents' failures, where there are both."""
     recorded = sorted((attempt for attempt in attempts if attempt[1].turns), key=lambda attempt: attempt[1].crashed)
     passes, failures = ([attempt for attempt in recorded if attempt[1].passed is side] for side in (True, False))
-    return (passes[:1] + failures)[:_SHOWN]
+    return (passes[:1] + failures)[:SHOWN]
 
 
 def _held(guideline: Guideline, kind: str, reason: str) -> Guideline:

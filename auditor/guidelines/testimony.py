@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
 
 from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.values import count, listing
 from auditor.checks.case import Case, Check
 from auditor.errors import AuditError
 from auditor.guidelines.diagnose import diagnose
+from auditor.guidelines.gain import Given, condition, on_tasks
 from auditor.guidelines.model import Guidelines
 from auditor.llm.client import Client
 from auditor.llm.request import Failure
@@ -30,8 +30,6 @@ CHECKS = (witness.ALWAYS_FAILS, witness.AGENTS_AGREE, witness.FALSE_PASS, SUSPEC
 
 _CONSISTENT = 0.25
 """A task fails consistently if at most this share of its trials, and there are several, pass."""
-
-Given = Literal["none", "compact", "full"]
 
 
 @dataclass
@@ -165,16 +163,8 @@ def _compare(result: Heard, cases: Sequence[Case], guidelines: Guidelines, sets:
     for name, runs in sets.items():
         if len(runs) > 1:
             notice(f"Guidelines '{name}': {len(runs)} runs are pooled as trials of one agent.")
-        pooled = replace(runs[0], trials=tuple(t for run in runs for t in run.trials if t.task_id in shared))
-        condition = Condition(
-            guidelines=name,
-            tasks=len(shared),
-            mean_reward=pooled.mean("reward"),
-            pass_hat={str(k): round(fmean(pooled.pass_hat(k)), 4) for k in range(1, pooled.largest_k + 1)},
-            cost=pooled.mean("cost"),
-            turns=pooled.mean("turns"),
-        )
-        result.held_out.append(condition)
+        pooled = replace(runs[0], trials=tuple(trial for run in runs for trial in run.trials))
+        result.held_out.append(condition(name, on_tasks(pooled, shared)))
     for case in cases:
         guided = attempts_at(case, [run for name, runs in sets.items() if name != "none" for run in runs])
         if len(guided) > 1 and not any(trial.passed for _, trial in guided) and not result.tasks[case].passes:
