@@ -14,6 +14,7 @@ from auditor.evidence.digest import record_lines
 from auditor.judges.verdict import TASK_METRICS
 from auditor.release.decisions import bare_fingerprint
 from auditor.sources.sheet import Row, as_csv, heading, read_sheet
+from auditor.words import words
 
 _COLUMNS = {
     "task_id": ("task_id", "task", "id"),
@@ -22,7 +23,7 @@ _COLUMNS = {
     "broken": ("broken", "is_broken", "label", "verdict"),
     **{metric: (metric, f"{metric}_score") for metric in TASK_METRICS},
 }
-_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
+_SUMMARIES = words("sheets", "summaries")
 
 
 @dataclass(frozen=True)

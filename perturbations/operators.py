@@ -14,6 +14,7 @@ from auditor.evidence.model import Argument, Call
 from auditor.evidence.records import Record
 from auditor.evidence.spelling import as_days
 from auditor.evidence.text import Text, name_words, phrase
+from auditor.words import words
 from perturbations.mutation import (
     Material,
     Mutant,
@@ -26,8 +27,8 @@ from perturbations.mutation import (
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SAID_AMOUNT = re.compile(r"^\d+(?:\.\d+)?$|(?<=[$€£])\d[\d,]*(?:\.\d+)?")
-_STATUS_FIELDS = {"status", "state", "estado"}
-_AVAILABLE_FIELDS = {"available", "active", "enabled", "disponible"}
+_STATUS_FIELDS = words("fields", "statuses")
+_AVAILABLE_FIELDS = words("fields", "switches")
 _MOST_STATUSES = 12
 _SAMPLE = 200
 

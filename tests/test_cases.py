@@ -1,5 +1,6 @@
 """The invented benchmarks in ../shared/cases whose defects code or replay can show."""
 
+import re
 import sys
 
 import pytest
@@ -19,6 +20,7 @@ EXPECTED = {
     "omitted-free-text-default": {"bad": ("free-text-state", True)},
     "open-choice-twin-records": {"bad": ("open-choice", True)},
     "other-script": {},
+    "false-alarm-counterparty": {},
 }
 REPLAYED = {"omitted-free-text-default"}
 
@@ -44,3 +46,14 @@ def test_overlapping_splits_are_one_warning_on_the_set(cases):
         ("split-overlap", ("bad-1", "bad-2"))
     ]
     assert not any(task.flagged for task in report.tasks)
+
+
+def test_looking_up_a_counterpartys_record_draws_no_finding(cases):
+    [task] = audit(cases / "false-alarm-counterparty").tasks
+    assert "foreign-record" not in {finding.check for finding in task.findings}
+
+
+def test_a_card_id_that_many_customers_share_shows_only_the_user(cli, data):
+    shown = cli("show", data / "domains" / "food_delivery_app", "23").out
+    assert set(re.findall(r"^  users\.(\w+):", shown, re.MULTILINE)) == {"farhan_khan_1003"}
+    assert "orders.#FD1004:" in shown

@@ -108,3 +108,39 @@ def test_said_is_undecided_on_a_scenario_that_it_cannot_read(tmp_path):
     report = audit(demo_in(tmp_path / "de", "de", pack=True, tools=False), tasks=["cancel-tomorrow"])
     [finding] = found(report.tasks[0], "policy-rule")
     assert finding.severity == "note" and "another language" in finding.model_dump_json()
+
+
+GERMAN_LOOKUPS = {
+    "find_user_id_by_name_zip": "kunde_nach_name_ermitteln",
+    "get_user_details": "kundendaten_abrufen",
+    "get_order_details": "bestellung_abrufen",
+    "get_product_details": "produkt_abrufen",
+}
+
+
+def test_renaming_retails_lookups_adds_no_finding_and_keeps_their_unknown_ids(tmp_path, data):
+    def audited_with(names):
+        retail = data / "tau3" / "retail"
+        tasks = read_tasks(retail)
+        for action in (action for entry in tasks for action in entry["evaluation_criteria"]["actions"]):
+            action["name"] = names.get(action["name"], action["name"])
+        # Without the policy, no shipped pack applies.
+        return audit(write_benchmark(tmp_path / str(len(names)), tasks, (retail / "db.json").read_text("utf-8")))
+
+    def findings(report, check=None):
+        every = ((entry.id, f.check, f.severity) for entry in report.tasks for f in entry.findings)
+        return {finding for finding in every if check in (None, finding[1])}
+
+    english, german = audited_with({}), audited_with(GERMAN_LOOKUPS)
+    assert flagged(german) <= flagged(english) and findings(german) <= findings(english)
+    assert findings(german, "unknown-id") == findings(english, "unknown-id") != set()
+
+
+def test_an_unknown_id_after_a_seeming_lookup_is_no_error(tmp_path):
+    def moving(user_id, id):
+        actions = call("kunde_abrufen", email="ann1@example.com"), call("umziehen", user_id=user_id, floor=2)
+        return task("Du bist ann1@example.com.", *actions, id=id, reward_basis=["ACTION"])
+
+    tasks = [*(moving("U1001", str(n)) for n in range(3)), moving("U1009", "wrong")]
+    report = audit(write_benchmark(tmp_path, tasks, {"users": USERS}), tasks=["wrong"])
+    assert [finding.severity for finding in found(report.tasks[0], "unknown-id")] == ["warning"]

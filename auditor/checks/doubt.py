@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from auditor.benchmark import Finding, Weight
 from auditor.checks.case import Case, Check, Context
 from auditor.checks.registry import CHECKS
-from auditor.evidence.index import is_distinctive
+from auditor.evidence.ids import is_distinctive
 
 Findings = Mapping[Case | None, Sequence[Finding]]
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.values import brief, listing
 from auditor.checks.case import Case, Check, cite_call
-from auditor.evidence.index import nouns
+from auditor.evidence.ids import nouns
 from auditor.evidence.model import Argument, Evidence, Origin
 from auditor.evidence.records import Record
 

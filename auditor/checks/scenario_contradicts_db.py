@@ -5,7 +5,7 @@ from auditor.checks.case import Case, Check
 from auditor.evidence.claims import DETAILS, claimed, is_anothers, is_doubted
 from auditor.evidence.fields import Detail
 from auditor.evidence.identity import states
-from auditor.evidence.index import is_distinctive
+from auditor.evidence.ids import is_distinctive
 from auditor.evidence.model import Evidence
 from auditor.evidence.records import Record, shape
 from auditor.evidence.text import Text, phrase

@@ -3,10 +3,10 @@ from collections.abc import Iterator
 from auditor.benchmark import Citation, Finding, Weight
 from auditor.benchmark.values import count, listing
 from auditor.checks.case import Check, Context
+from auditor.words import topic
 
-_TRAINING = "train"
-# Other splits, such as `base` or `hard`, are views of the set and overlap on purpose.
-_HELD_OUT = ("test", "eval", "dev", "val", "validation")
+_TRAINING = topic("splits")["training"]
+_HELD_OUT = topic("splits")["held_out"]
 
 
 def inspect(context: Context) -> Iterator[tuple[None, Finding]]:

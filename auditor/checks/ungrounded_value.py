@@ -7,15 +7,20 @@ from auditor.benchmark.values import brief, dig, field_of, leaves, without
 from auditor.checks.case import Case, Check, cite_call
 from auditor.checks.trials import settled
 from auditor.evidence.amounts import derivation
+from auditor.evidence.detail_origins import personal_detail
 from auditor.evidence.fields import detail_of, person_name
 from auditor.evidence.model import Argument, Origin
-from auditor.evidence.origins import personal_detail
 from auditor.evidence.spelling import as_days, as_number
-from auditor.evidence.text import phrase
+from auditor.evidence.text import Text, phrase
+from auditor.words import any_of
 
 # More digits than a date has.
 _LONG_NUMBER = 9
-_PRICE = re.compile(r"[$€£]\s?\d[\d,]*(?:\.\d+)?|(?<![\w.,])\d[\d,]*(?:\.\d+)?\s?(?:[€£]|(?i:usd|eur|dollars)\b)")
+# No amount or time is written so: in groups with spaces, hyphens or brackets, or after a plus or a zero.
+_DIALLED = re.compile(r"[+0(][\d ()-]+|\d+[ ()-][\d ()-]+")
+_THOUSANDS = re.compile(r"\+?\d{1,3}( \d{3})+")
+_FIGURE = r"\d[\d,]*(?:\.\d+)?"
+_PRICE = re.compile(rf"[$€£]\s?{_FIGURE}|(?<![\w.,]){_FIGURE}\s?(?:[€£]|(?i:{any_of('numbers', 'currencies')})\b)")
 
 
 def inspect(case: Case) -> Iterator[Finding]:
@@ -31,7 +36,7 @@ def inspect(case: Case) -> Iterator[Finding]:
 
 def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterator[Finding]:
     call = argument.call
-    if detail and _is_unheard_number(case, str(argument.value)):
+    if _is_unheard_number(case, argument.value):
         weight = case.gravest(call, argument.path[0])
     # A field's name says that it is a personal detail, and a search of words that nobody gives it: neither is proof.
     elif (detail and detail != "city") or as_days(argument.value):  # a city can go by a nickname
@@ -54,11 +59,22 @@ def _from_nowhere(case: Case, argument: Argument, detail: str | None) -> Iterato
     yield _tried_without(case, finding, argument)
 
 
-def _is_unheard_number(case: Case, value: str) -> bool:
-    """Whether it is a long number that stands nowhere. Digits read alike in every language, so no words decide."""
-    if sum(map(str.isdigit, value)) < _LONG_NUMBER or any(map(str.isalpha, value)):
+def _is_unheard_number(case: Case, value: Any) -> bool:
+    """Whether it is a long number, and no quantity, that stands in no text. Digits read alike in every language."""
+    if not isinstance(value, str) or sum(map(str.isdigit, value)) < _LONG_NUMBER:
         return False
-    return not case.evidence.index.holds(value)
+    if not _DIALLED.fullmatch(value) or _THOUSANDS.fullmatch(value) or as_days(value):
+        return False
+    return not case.evidence.index.holds(value) and not any(text.has_digits(value) for text in _visible(case))
+
+
+def _visible(case: Case) -> Iterator[Text]:
+    """Every text that the agent or the user can come across."""
+    evidence, gather = case.evidence, case.context.gather
+    yield from (evidence.scenario, evidence.setup, gather.policy, gather.library)
+    yield from (row.text for row in evidence.reach)
+    tools = (*gather.benchmark.tools.values(), *gather.benchmark.user_tools.values())
+    yield from (Text(f"{tool.description} {tool.schema}") for tool in tools)
 
 
 def _tried_without(case: Case, finding: Finding, argument: Argument) -> Finding:

@@ -2,10 +2,11 @@ from collections.abc import Iterator
 
 from auditor.benchmark import Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check, cite_call
-from auditor.evidence.index import is_distinctive, nouns
+from auditor.evidence.ids import is_distinctive, nouns
 from auditor.evidence.model import Argument, Origin
 from auditor.evidence.records import shape
-from auditor.evidence.text import Text
+from auditor.evidence.text import Text, stems
+from auditor.words import words
 
 _CONSEQUENCES = {
     Weight.WEAK: " If the call writes, the graded end state lacks it.",
@@ -63,7 +64,10 @@ def _weight(case: Case, argument: Argument) -> float:
         or index.is_key_field(argument.field)
         or shape(str(argument.value)) in index.shapes
     )
-    return min(case.gravest(call, argument.path[0]), Weight.ERROR if is_a_records_id else Weight.FIRM)
+    # An earlier call that is only taken for a lookup may have made the record after all.
+    earlier = case.evidence.calls[: call.position]
+    is_proven = is_a_records_id and not any(case.context.usage.seems_to_look_up(one.action) for one in earlier)
+    return min(case.gravest(call, argument.path[0]), Weight.ERROR if is_proven else Weight.FIRM)
 
 
 def _in_statements(case: Case) -> Iterator[Finding]:
@@ -106,8 +110,8 @@ def _is_new(case: Case, argument: Argument) -> bool:
     return any(
         case.context.usage.creates(call.action)
         and argument.value in call.action.arguments.values()
-        and nouns(argument.field) - {"user", "custom"} <= nouns(call.action.name)
-        and call.action.name.lower().startswith(("create", "register", "open", "submit", "new", "crear"))
+        and nouns(argument.field) - stems(words("tools", "owners")) <= nouns(call.action.name)
+        and call.action.name.lower().startswith(tuple(words("tools", "picks_ids")))
         for call in case.evidence.calls[: argument.call.position + 1]
     )
 

@@ -10,8 +10,9 @@ from auditor.benchmark.values import field_of, leaves
 from auditor.evidence.identity import identify, records_mentioned
 from auditor.evidence.index import Index
 from auditor.evidence.model import Call, Evidence
-from auditor.evidence.origins import Tracer
+from auditor.evidence.origins import traced_arguments
 from auditor.evidence.records import Record
+from auditor.evidence.sight import Sight
 from auditor.evidence.text import Text
 from auditor.evidence.usage import Usage
 
@@ -47,7 +48,7 @@ class Gatherer:
         self.index = index or Index(benchmark.database)
         self.usage = Usage(benchmark, self.index, writes)
         self.policy = Text(benchmark.policy.text)
-        self._library = Text("\n".join(f"{d.section}\n{d.text}" for d in benchmark.policy.documents.values()))
+        self.library = Text("\n".join(f"{d.section}\n{d.text}" for d in benchmark.policy.documents.values()))
         self._users_side = _strings(benchmark.user_database)
         # A generated set gives thousands of tasks a few scenarios.
         self._identify = lru_cache(maxsize=64)(_identified)
@@ -82,8 +83,8 @@ class Gatherer:
             calls = [replace(call, records=_named(index, call.action, frozenset([user.id]))) for call in calls]
         evidence = Evidence(index, scenario, self._setup(task), user, stated is not None, mentioned, calls)
         evidence.replies = partial(self._replies, task)
-        tracer = Tracer(evidence, self.usage, self.policy_for(task), self._library, bool(task.initial.calls))
-        evidence.arguments += tracer.arguments()
+        sight = Sight(evidence, self.usage, self.policy_for(task), self.library, bool(task.initial.calls))
+        evidence.arguments += traced_arguments(sight)
         return evidence
 
     def _setup(self, task: Task) -> Text:

@@ -23,6 +23,10 @@ class Habits:
         """Whether most tasks that call it end by calling it on a record. Lookups lead up to such a call."""
         return self._ending[tool] >= _ENOUGH_TASKS and self._is_most(self._ending, tool)
 
+    def leads_up(self, tool: str) -> bool:
+        """Whether most tasks that call it tell it nothing new, and go on to another tool."""
+        return self._leading[tool] >= _ENOUGH_TASKS and self._is_most(self._leading, tool)
+
     def brings_new_ids(self, tool: str) -> bool:
         """Whether, in most tasks that call it, it or a later call names an id that the database lacks."""
         return self._is_most(self._before_new_id, tool)
@@ -43,6 +47,18 @@ class Habits:
         """A record's id alone is what a lookup takes too."""
         values = list(leaves(action.arguments))
         return len(values) > 1 and any(self._index.resolve(field_of(path), value) for path, value in values)
+
+    @cached_property
+    def _leading(self) -> Counter[str]:
+        return Counter(name for task in self._tasks for name in self._tools_leading(task.criteria.actions))
+
+    def _tools_leading(self, actions: Sequence[Action]) -> set[str]:
+        earlier = (action for action in actions if action.name != actions[-1].name)
+        return {action.name for action in earlier if self._only_identifies(action)}
+
+    def _only_identifies(self, action: Action) -> bool:
+        values = [str(value) for _, value in leaves(action.arguments)]
+        return bool(values) and all(map(self._index.holds, values))
 
     @cached_property
     def _before_new_id(self) -> Counter[str]:

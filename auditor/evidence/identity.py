@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 
 from auditor.evidence.fields import Detail
-from auditor.evidence.index import Index, is_distinctive, nouns
+from auditor.evidence.ids import is_distinctive, nouns
+from auditor.evidence.index import Index
 from auditor.evidence.records import Record
 from auditor.evidence.spelling import Day, as_days
 from auditor.evidence.text import Text, phrase, stem

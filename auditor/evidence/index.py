@@ -1,115 +1,38 @@
-"""A database, indexed once: which values are ids, who the customers are, and who owns what."""
+"""A database, indexed once: who the customers are, and who owns what."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator, MutableMapping
-from functools import cached_property, lru_cache
-from typing import Any
+from collections.abc import MutableMapping
+from functools import cached_property
+from typing import Any, Self
 
-from auditor.benchmark.values import Steps, dig, field_of, merged
-from auditor.evidence.fields import is_id_field
-from auditor.evidence.records import Record, Scan, shape
-from auditor.evidence.text import name_words, phrase, stem, stems
+from auditor.benchmark.values import Steps, field_of
+from auditor.evidence.ids import Ids, nouns
+from auditor.evidence.records import Record
+from auditor.evidence.text import phrase, stems
+from auditor.words import words
 
-_CUSTOMERS = stems(
-    "user customer client guest patient member passenger subscriber student employee people usuario usuarios "
-    "cliente clientes paciente pacientes".split()
-)
+_CUSTOMERS = stems(words("tables", "customers"))
+_CONTACT_DETAILS = frozenset({"email", "phone number", "birth date"})
+# A phone number is known by its end, with or without a country's code.
+_PHONE_DIGITS = 9
 _MAX_HOPS = 3
 # A catalogue this small is all within an agent's sight.
 _SMALL_CATALOGUE = 60
 
 
-@lru_cache(maxsize=1 << 12)
-def nouns(name: str) -> frozenset[str]:
-    """The things that a field's or a table's name speaks of."""
-    return frozenset(stem(word) for word in name_words(name) if word not in ("id", "ids", "new", "number"))
+def _customer_score(row: Record) -> int:
+    """How much a row looks like a customer. Its table's name outweighs all contact details together."""
+    things = nouns(row.kind)
+    by_table = len(_CONTACT_DETAILS) + 1 if things and things <= _CUSTOMERS else 0
+    by_details = len(row.details.keys() & _CONTACT_DETAILS) if row.name else 0
+    return by_table + by_details
 
 
-@lru_cache(maxsize=1 << 14)
-def is_distinctive(value: str) -> bool:
-    """Whether a value can be an id wherever it stands. `7` and `standard` are ids only by their field."""
-    if value.isdigit():
-        return len(value) >= 6
-    return len(value) >= 2 and (not value.isalpha() or (value.isupper() and len(value) >= 5))
-
-
-def _lists(node: Any, path: Steps = ()) -> Iterator[Steps]:
-    if isinstance(node, list):
-        yield path
-    elif isinstance(node, dict):
-        for key, child in node.items():
-            yield from _lists(child, (*path, key))
-
-
-class Index:
-    def __init__(self, database: dict[str, Any], base: "Index | None" = None, touched: Any = None) -> None:
-        self.database = database
-        self._base = base
-        self._scan = Scan(database if base is None else touched)
-        self._replaced = {row.path for row in self._scan.rows} if base else set()
-        # An initial state replaces a list as a whole, so the rows past the new list's end are gone too.
-        self._replaced_lists = set(_lists(touched))
+class Index(Ids):
+    def __init__(self, database: dict[str, Any], base: Self | None = None, touched: Any = None) -> None:
+        super().__init__(database, base, touched)
         self._owners: dict[Record, frozenset[str]] = {}
         self._references: dict[Record, list[Record]] = {}
-
-    def changed(self, update: dict[str, Any]) -> "Index":
-        """The index after a task's initial state. Only the rows that it touches are indexed again."""
-        if not update:
-            return self
-        database = merged(self.database, update)
-        return Index(database, self, self._touched(database, update, ()))
-
-    def _touched(self, node: Any, update: Any, path: Steps) -> Any:
-        is_row = path and any(row.path == path for row in self.find(str(path[-1])))
-        if is_row or not isinstance(update, dict) or dig(self.database, path) is None:
-            return node
-        return {key: self._touched(node[key], child, (*path, key)) for key, child in update.items()}
-
-    def _current(self, inherited: list[Record]) -> list[Record]:
-        paths = ((record, record.root.path) for record in inherited)
-        return [r for r, path in paths if path not in self._replaced and path[:-1] not in self._replaced_lists]
-
-    @property
-    def rows(self) -> list[Record]:
-        return self._current(self._base.rows) + self._scan.rows if self._base else self._scan.rows
-
-    def find(self, value: str) -> list[Record]:
-        own = self._scan.by_id.get(value, [])
-        return own + self._current(self._base.find(value)) if self._base else own
-
-    def find_spoken(self, token: str) -> list[Record]:
-        """As `find`, for an id that may have lost its leading `#`."""
-        if self._base:
-            return self.find(token) or self.find(f"#{token}")
-        return self._scan.by_id.get(token) or self._scan.by_id.get(f"#{token}", [])
-
-    def holds(self, value: str) -> bool:
-        """Whether this exact string is anywhere in the database."""
-        own = value in self._scan.strings or value in self._scan.by_id
-        return own or bool(self._base and self._base.holds(value))
-
-    def is_key_field(self, field: str) -> bool:
-        own = field in self._scan.key_fields and field != "name"
-        return own or self.names_table(field) or bool(self._base and self._base.is_key_field(field))
-
-    def names_table(self, field: str) -> bool:
-        """Whether a field holds the ids of one table by its name, as `loan_id` does for `loans`."""
-        own = is_id_field(field) and nouns(field) in self._tables
-        return own or bool(self._base and self._base.names_table(field))
-
-    @cached_property
-    def _tables(self) -> set[frozenset[str]]:
-        return {nouns(kind) for kind in {row.kind for row in self._scan.rows if row.id} if nouns(kind)}
-
-    def resolve(self, field: str, value: Any) -> list[Record]:
-        """The records that `value` names when it stands under `field`."""
-        found = self.find(value) if type(value) is str else self.find(str(value)) if type(value) is int else []
-        if not found or (len(found) == 1 and is_distinctive(found[0].id)):
-            return found
-        if not (is_distinctive(found[0].id) or is_id_field(field) or self.is_key_field(field)):
-            return []
-        apt = [record for record in found if nouns(field) & nouns(record.kind)]
-        return apt or (found if is_distinctive(found[0].id) else [])
 
     def resolve_for(self, customers: frozenset[str], field: str, value: Any) -> list[Record]:
         """As `resolve`. An id that many customers have, such as `card_1`, means these customers' own."""
@@ -135,9 +58,7 @@ class Index:
         scores: dict[str, int] = {}
         for row in self._scan.rows:
             if row.id and row.kind not in scores:
-                contact = len(row.details.keys() & {"email", "phone number", "birth date"})
-                by_name = bool(nouns(row.kind)) and nouns(row.kind) <= _CUSTOMERS
-                scores[row.kind] = 4 * by_name + (contact if row.name else 0)
+                scores[row.kind] = _customer_score(row)
         return max((kind for kind in scores if scores[kind]), key=scores.__getitem__, default=None)
 
     def customer(self, customer_id: str) -> Record | None:
@@ -166,7 +87,7 @@ class Index:
         directory = defaultdict(list)
         for row in self._customers:
             keys = [phrase(row.name), *(phrase(email) for _, email in row.details.get("email", ()))]
-            keys += ["".join(filter(str.isdigit, n))[-9:] for _, n in row.details.get("phone number", ())]
+            keys += ["".join(filter(str.isdigit, n))[-_PHONE_DIGITS:] for _, n in row.details.get("phone number", ())]
             for key in filter(None, dict.fromkeys(keys)):
                 directory[key].append(row)
         return directory
@@ -190,14 +111,19 @@ class Index:
         if row.kind == self.customer_kind:
             return frozenset([row.id])
         if row not in self._owners:
-            named = [r for field, value in row.data.items() for r in self.resolve(field, value) if r is not row]
-            owners = {r.id for r in named if r.kind == self.customer_kind} or self._listed_by.get(row.path)
-            if not owners and hops:
-                owners = {owner for other in named for owner in self.owners(other, hops - 1)}
-            if hops < _MAX_HOPS and not owners:
-                return frozenset()
-            self._owners[row] = frozenset(owners or ())
+            owners = self._find_owners(row, hops)
+            # A search that began at another row has fewer hops left, so its failure is not remembered.
+            if not owners and hops < _MAX_HOPS:
+                return owners
+            self._owners[row] = owners
         return self._owners[row]
+
+    def _find_owners(self, row: Record, hops: int) -> frozenset[str]:
+        """The customers whom it names, else those who list it, else the owners of the records that it names."""
+        named = [r for field, value in row.data.items() for r in self.resolve(field, value) if r is not row]
+        if direct := {r.id for r in named if r.kind == self.customer_kind} or self._listed_by.get(row.path):
+            return frozenset(direct)
+        return frozenset(owner for other in named for owner in self.owners(other, hops - 1)) if hops else frozenset()
 
     @cached_property
     def _by_owner(self) -> dict[str | None, list[Record]]:
@@ -228,9 +154,3 @@ class Index:
             if row.name:
                 named[phrase(row.name)].append(row)
         return ChainMap(dict(named), self._base.shared_by_name) if self._base else dict(named)
-
-    @cached_property
-    def shapes(self) -> MutableMapping[str, str]:
-        """The table of each shape of id."""
-        own = {shape(row.id): row.kind for row in self._scan.rows if is_distinctive(row.id)}
-        return ChainMap(own, self._base.shapes) if self._base else own

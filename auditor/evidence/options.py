@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from auditor.benchmark.values import Steps, is_number
-from auditor.evidence.index import nouns
+from auditor.evidence.ids import nouns
 from auditor.evidence.model import Call, Evidence
 from auditor.evidence.records import Record
 from auditor.evidence.text import Text, name_words, phrase

@@ -12,7 +12,9 @@ from auditor.errors import dotted
 from auditor.evidence.fields import Detail, detail_of, is_id_field, person_name
 from auditor.evidence.spelling import Day, as_days, as_number
 from auditor.evidence.text import Text, phrase
+from auditor.words import words
 
+_KEY_ENDINGS = tuple(words("fields", "keys"))
 _DIGIT = re.compile(r"\d")
 
 
@@ -176,7 +178,7 @@ def _key_field(entries: list[dict[str, Any]], table: str) -> str | None:
         name
         for name, present in scalars.items()
         if present == len(entries)
-        and (is_id_field(name) or name.endswith(("number", "code")))
+        and (is_id_field(name) or name.endswith(_KEY_ENDINGS))
         and len({entry[name] for entry in entries}) == len(entries)
     ]
     return min(unique, key=lambda name: (name != "id", name[:3] != table[:3]), default=None)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from auditor.benchmark.values import leaves
 from auditor.checks.case import Case
 from auditor.evidence.amounts import LARGEST_COUNT
-from auditor.evidence.index import is_distinctive
+from auditor.evidence.ids import is_distinctive
 from auditor.evidence.spelling import as_number
 from auditor.evidence.text import Text
 

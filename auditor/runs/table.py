@@ -6,6 +6,7 @@ from pathlib import Path
 from auditor.runs.model import INFRASTRUCTURE, Trial
 from auditor.runs.notice import notice
 from auditor.sources.sheet import Row, read_sheet
+from auditor.words import words
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 _COLUMNS = {
@@ -17,7 +18,7 @@ _COLUMNS = {
     "agent": ("agent", "model", "agent_llm"),
     "ending": ("termination_reason",),
 }
-_SUMMARIES = ("total", "totals", "sum", "mean", "average", "overall")
+_SUMMARIES = words("sheets", "summaries")
 
 
 def read_table(file: Path) -> Iterator[Trial | None]:

@@ -14,6 +14,7 @@ from auditor.benchmark.values import Steps, listing, normal
 from auditor.errors import AuditError
 from auditor.files import MAX_BYTES, read_text, reading
 from auditor.sources.documents import json_lines, read_document, syntax_of
+from auditor.words import words
 
 Columns = Mapping[str, Sequence[str]]
 """For each column that the caller wants, the headings that it can have, best first."""
@@ -22,9 +23,9 @@ Required = Sequence[str | tuple[str, ...]]
 
 _HEADER_WITHIN = 30
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_YES = {"1", "true", "yes", "y", "x", "t", "si", "sí", "verdadero", "wahr", "vrai"}
-_NO = {"0", "false", "no", "n", "f", "falso", "falsch", "faux"}
-_BLANK = {"", "n/a", "na", "nan", "null", "none", "-", "–", "#n/a"}
+_YES = words("sheets", "yes")
+_NO = words("sheets", "no")
+_BLANK = words("sheets", "blank")
 
 
 @dataclass(frozen=True)

@@ -52,3 +52,8 @@ def test_a_new_member_must_not_act_as_an_old_one(shaped):
     assert shaped.audit(scenario, join, call("create_loan", member_id=shaped.id("M", 3))).findings == []
     report = shaped.audit(scenario, join, call("create_loan", member_id=shaped.bo))
     assert found(report, "foreign-record") and report.flagged
+
+
+def test_the_gate_says_that_it_doubted(library, cli):
+    folder = library.write(*(task(ADA, library.returning(library.bos_loan), id=str(n)) for n in range(10)))
+    assert "foreign-record would flag most of this set" in " ".join(cli("check", folder).out.split())

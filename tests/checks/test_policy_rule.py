@@ -1,3 +1,4 @@
+import pytest
 from checks.library import ADA, cited
 from support import call, found, task
 
@@ -47,3 +48,22 @@ def test_a_warning_rule_flags_without_an_error(library):
 
 def test_a_rule_that_cannot_be_decided_is_a_note(library):
     assert [finding.severity for finding in found(renewing(library, library.no_loan), "policy-rule")] == ["note"]
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["inline", "in a definition"])
+def test_a_rule_on_the_scenarios_words_is_no_error(library, named):
+    exception = "ill" if named else "said('illness')"
+    rules = RULES.replace("renewals < 2", f"renewals < 2 || {exception}")
+    rules += "[define]\nill = \"said('illness')\"" * named
+    scenario = ADA + "A loan of yours is due today, and it can be renewed."
+    [report] = library.report(task(scenario, call("renew_loan", loan_id=library.loan)), rules_toml=rules).tasks
+    assert [finding.severity for finding in found(report, "policy-rule")] == ["warning"]
+    assert report.flagged
+
+
+@pytest.mark.parametrize(("scenario", "severity"), [(ADA, "error"), ("You are Ada Quill. ", "warning")])
+def test_a_rule_on_the_user_is_an_error_only_if_an_id_or_email_says_who_that_is(library, scenario, severity):
+    rules = RULES.replace('renewals < 2"', 'member_id == user_id"')
+    renewal = call("renew_loan", loan_id=library.bos_loan)
+    [report] = library.report(task(scenario + "Renew it.", renewal), rules_toml=rules).tasks
+    assert [finding.severity for finding in found(report, "policy-rule")] == [severity]

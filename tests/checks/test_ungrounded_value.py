@@ -1,6 +1,11 @@
 import pytest
 from checks.library import ADA, cited
-from support import call, found
+from support import call, found, task
+
+from auditor import load
+from auditor.evidence.gather import Gatherer
+from auditor.evidence.model import Origin
+from auditor.evidence.text import Text
 
 
 @pytest.mark.parametrize(
@@ -42,12 +47,71 @@ def test_a_lookup_sum_difference_or_count_may_be_said(shaped, text):
     assert not found(shaped.audit(ADA + "Ask what you owe.", communicate_info=[text]), "ungrounded-value")
 
 
-@pytest.mark.parametrize("text", ["47.10", "$47.10", "you owe 47.10 EUR"])
+@pytest.mark.parametrize("text", ["47.10", "$47.10", "47.10 EUR"])
 def test_another_amount_to_say_is_a_warning_that_does_not_flag(shaped, text):
     report = shaped.audit(ADA + "Ask what you owe.", communicate_info=[text])
     [finding] = found(report, "ungrounded-value")
     assert (finding.severity, report.flagged) == ("warning", False)
     assert text in cited(finding, "outcome")
+
+
+def test_an_amount_in_a_sentence_is_traced_and_only_the_wording_flags(library):
+    report = library.audit(ADA + "Ask what you owe.", communicate_info=["you owe 47.10 EUR"])
+    flags = {finding.check: finding.weight >= 0.5 for finding in report.findings}
+    assert flags == {"ungrounded-value": False, "described-answer": True}
+
+
+PROVEN_WRITE = """
+format_version = 1
+name = "library"
+tools.update_member.writes = true
+
+[[rules]]
+id = "renew-twice"
+tools = ["renew_loan"]
+quote = "A loan can be renewed at most twice."
+require = "args.times <= 2"
+message = "Too often."
+passes = { args = { times = 1 } }
+fails = { args = { times = 3 } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "severity"),
+    [
+        ("phone", "+1 303 555 0999", "error"),
+        ("rufnummer", "+1 303 555 0999", "error"),
+        ("rufnummer", "0303 5550999", "error"),
+        ("phone", "1741600999", "warning"),  # as it is written, it could be a time or an amount
+        ("limit", "150 000 999", "warning"),
+        ("email", "quill@example.net", "warning"),  # a user can spell it out, or say how it differs from the old one
+        ("rufnummer", "+1 303 555 0111", None),
+    ],
+)
+def test_an_error_rests_on_the_value_and_not_on_its_field(library, field, value, severity):
+    update = call("update_member", member_id=library.ada, **{field: value})
+    [report] = library.report(task(ADA + "Your new number is 3035550111.", update), rules_toml=PROVEN_WRITE).tasks
+    severities = [finding.severity for finding in found(report, "ungrounded-value")]
+    assert severities == [severity] if severity else "error" not in severities
+
+
+@pytest.mark.parametrize(
+    ("looked_up", "reply", "is_grounded"),
+    [
+        ({}, "Call +1 303 555 0999.", True),
+        ({}, "Call the desk.", False),
+        ({"near": "+1 303 555 0999"}, "Nothing near +1 303 555 0999.", False),
+    ],
+    ids=["returned", "not returned", "echoed"],
+)
+def test_a_value_that_an_earlier_call_returned_is_grounded(library, looked_up, reply, is_grounded):
+    update = call("update_member", member_id=library.ada, phone="+1 303 555 0999")
+    benchmark = load(library.write(task(ADA + "Use the branch's number.", call("get_branch", **looked_up), update)))
+    # The write's own reply comes too late to be a source.
+    gather = Gatherer(benchmark, {}, replies=lambda _: [Text(reply), Text("Saved +1 303 555 0999.")])
+    origin = gather(benchmark.tasks[0]).arguments[-1].origin
+    assert origin is (Origin.EARLIER_CALL if is_grounded else Origin.NOWHERE)
 
 
 def test_free_text_codes_and_lookups_are_left_alone(library):
