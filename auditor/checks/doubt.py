@@ -13,6 +13,12 @@ Findings = Mapping[Case | None, Sequence[Finding]]
 _INFERRED = ("foreign-record", "ungrounded-value", "scenario-contradicts-db", "open-choice")
 _LEAST_TASKS = 10
 _SAMPLE = 40
+_DOUBTED = "doubted"
+
+
+def is_doubt(finding: Finding) -> bool:
+    """Whether it stands on the set for the flags that were withheld."""
+    return finding.subject == _DOUBTED and finding.check in _INFERRED and finding.severity != "note"
 
 
 def doubted(context: Context, findings: Findings) -> dict[Case | None, list[Finding]]:
@@ -63,6 +69,6 @@ def _on_the_set(check: Check, flagged: Sequence[Case]) -> Finding:
         f"{check.id} would flag most of this set. It rests on an inference, which is then more likely wrong "
         "than the tasks are, so it flags none of them.",
         advice="Read two or three of its warnings. If they are right, the fault runs through the whole set.",
-        subject="doubted",
+        subject=_DOUBTED,
         tasks=[case.task.id for case in flagged],
     )

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from auditor.benchmark import Finding, Weight
 from auditor.benchmark.finding import SEVERITIES
+from auditor.checks.doubt import is_doubt
 from auditor.errors import AuditError, suggestion
 from auditor.judges.verdict import MODEL_METRICS
 from auditor.release.decisions import Decision, read_decisions
@@ -47,6 +48,9 @@ def gate(
         by_flag = fail_on == "flagged" and task is not None and task.flagged
         levels = ("error", "warning") if fail_on == "warning" or by_flag else ("error",)
         counted = [finding for finding in (task or report).findings if finding.severity in levels]
+        if fail_on == "flagged" and task is None:
+            # Else a set would pass because most of its tasks are broken, and not only a few.
+            counted += [finding for finding in report.findings if is_doubt(finding) and finding not in counted]
         before = was if task else earlier
         new = [finding for finding in counted if not _is_known(finding, before.findings if before else ())]
         left = [finding for finding in new if not _is_dismissed(finding, own)]

@@ -3,6 +3,7 @@
 from rich.console import Console
 
 from auditor.benchmark.values import count, listing
+from auditor.checks.doubt import is_doubt
 from auditor.report.console import styled
 from auditor.report.model import Gate, Report
 from auditor.report.scope import all_clear, next_lines, scope_lines
@@ -37,6 +38,7 @@ def gate_lines(report: Report) -> list[str]:
         *(f"Incomplete: {reason}" for reason in report.incomplete),
         *_gap_lines(gate),
         *_doubt_lines(gate),
+        *(f"Doubted: {finding.message} {finding.advice}" for finding in report.findings if is_doubt(finding)),
         *[f"Findings not counted: {', '.join(excused)}."] * bool(excused),
         *[f"These tasks changed, so their dismissals lapsed: {listing(gate.lapsed, 20)}."] * bool(gate.lapsed),
         *scope_lines(report),

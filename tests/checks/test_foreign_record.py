@@ -57,3 +57,4 @@ def test_a_new_member_must_not_act_as_an_old_one(shaped):
 def test_the_gate_says_that_it_doubted(library, cli):
     folder = library.write(*(task(ADA, library.returning(library.bos_loan), id=str(n)) for n in range(10)))
     assert "foreign-record would flag most of this set" in " ".join(cli("check", folder).out.split())
+    assert cli("check", folder, "--fail-on", "flagged").status == 1

@@ -65,6 +65,7 @@ PROVEN_WRITE = """
 format_version = 1
 name = "library"
 tools.update_member.writes = true
+tools.renew_loan.writes = true
 
 [[rules]]
 id = "renew-twice"
