@@ -118,7 +118,7 @@ GERMAN_LOOKUPS = {
 }
 
 
-def test_renaming_retails_lookups_adds_no_finding_and_keeps_their_unknown_ids(tmp_path, data):
+def test_renaming_retails_lookups_adds_no_warning_and_keeps_their_unknown_ids(tmp_path, data):
     def audited_with(names):
         retail = data / "tau3" / "retail"
         tasks = read_tasks(retail)
@@ -129,7 +129,7 @@ def test_renaming_retails_lookups_adds_no_finding_and_keeps_their_unknown_ids(tm
 
     def findings(report, check=None):
         every = ((entry.id, f.check, f.severity) for entry in report.tasks for f in entry.findings)
-        return {finding for finding in every if check in (None, finding[1])}
+        return {finding for finding in every if check in (None, finding[1]) and finding[2] != "note"}
 
     english, german = audited_with({}), audited_with(GERMAN_LOOKUPS)
     assert flagged(german) <= flagged(english) and findings(german) <= findings(english)

@@ -57,9 +57,7 @@ def replies_in(simulation):
     return [
         {
             "text": message.get("content"),
-            "calls": [
-                {k: one[k] for k in ("id", "name", "arguments")} for one in message.get("tool_calls") or ()
-            ],
+            "calls": [{k: one[k] for k in ("id", "name", "arguments")} for one in message.get("tool_calls") or ()],
         }
         for message in simulation["messages"][1:]
         if message["role"] != "tool"
