@@ -11,8 +11,10 @@ from http.client import HTTPConnection
 
 import pytest
 from llm.shop import by_good, unassessed
+from llm.talk import LOOK, converse
 
 from auditor.judges.schema import Judgement
+from auditor.llm.chat import Chat, Message, ToolCall
 
 # conda-forge's build uses no recent CPU instructions, so half-precision attention is slow.
 QUICK = ("-t", 1, "-np", 1, "-fa", "off", "-ctk", "f32", "-ctv", "f32")
@@ -94,3 +96,33 @@ def test_a_real_server_gives_a_verdict_and_its_faults_give_their_reasons(llama, 
     assert "Models: 1 call" in judged.err
     # The server has stopped, so this can only come from the cache.
     assert ask(url, "--rubric", "paper").json == judged.json
+
+
+# The tiny model's own template has no tools. This one shows them, and the calls and results so far.
+TOOL_TEMPLATE = """{% if tools %}<|im_start|>system
+Tools: {{ tools | tojson }}<|im_end|>
+{% endif %}{% for message in messages %}<|im_start|>{{ message.role }}
+{{ message.content or '' }}{% for call in message.tool_calls or [] %}<tool_call>
+{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
+</tool_call>{% endfor %}<|im_end|>
+{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant
+{% endif %}"""
+
+
+def test_a_real_server_takes_calls_and_results_and_makes_a_call(llama, vendor):
+    def conversation():
+        messages = [Message("assistant", "Hello.")]
+        for number, arguments in enumerate(['{"at": ', '{"at": "cat"}', '{"at": "dog"}', '{"at": "cup"}']):
+            call = ToolCall(f"call{number}", "look", arguments)
+            messages += [
+                Message("user", f"Look at the {(call.parsed() or {}).get('at', 'sky')}."),
+                Message("assistant", calls=[call]),
+                Message("tool", "Seen.", call_id=call.id),
+            ]
+        return (yield Chat(f"{vendor}/smol", "", [*messages, Message("user", "Look at the hat.")], [LOOK]))
+
+    with llama("--jinja", "--chat-template", TOOL_TEMPLATE) as url:
+        [reply] = converse([conversation()], base_url=url, retries=0, max_output_tokens=60)
+    assert isinstance(reply, Message), reply
+    assert [(call.name, call.parsed()) for call in reply.calls] == [("look", {"at": "hat"})]
+    assert reply.tokens.input > 100
