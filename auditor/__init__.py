@@ -8,11 +8,24 @@ if TYPE_CHECKING:
     from auditor.errors import AuditError
     from auditor.llm.options import ModelOptions
     from auditor.pipeline import audit
+    from auditor.play.options import PlayOptions
     from auditor.release.gate import gate
     from auditor.report.model import Report
     from auditor.sources import grade, load
 
-__all__ = ["Attempt", "AuditError", "Format", "Grade", "ModelOptions", "Report", "audit", "gate", "grade", "load"]
+__all__ = [
+    "Attempt",
+    "AuditError",
+    "Format",
+    "Grade",
+    "ModelOptions",
+    "PlayOptions",
+    "Report",
+    "audit",
+    "gate",
+    "grade",
+    "load",
+]
 
 _HOMES = {
     "Attempt": "benchmark",
@@ -20,6 +33,7 @@ _HOMES = {
     "Format": "benchmark",
     "Grade": "benchmark",
     "ModelOptions": "llm.options",
+    "PlayOptions": "play.options",
     "Report": "report.model",
     "audit": "pipeline",
     "gate": "release.gate",

@@ -1,9 +1,10 @@
 """One audit from end to end: open the source, hear each witness, build the report."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from auditor.benchmark import Benchmark
@@ -12,6 +13,7 @@ from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
 from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
+from auditor.play.options import PlayOptions
 from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
 from auditor.report.scope import with_scope
@@ -24,6 +26,7 @@ from auditor.witnesses.witness import Options, Testimony, gathered, readable, st
 
 if TYPE_CHECKING:
     from auditor.judges.model import Rubric
+    from auditor.play.results import Results
 
 Source = str | Path | Benchmark
 REPLAY_SECONDS = 20.0
@@ -35,6 +38,7 @@ class Examination:
 
     report: Report
     cases: list[Case]
+    played: "Results | None" = None
 
 
 Examiner = Callable[[Sequence[Case], Sequence[Judge]], Examination]
@@ -58,6 +62,7 @@ def audit(
     replay_timeout: float = REPLAY_SECONDS,
     ignore: Iterable[str] = (),
     checks: Mapping[str, str] | None = None,
+    play: PlayOptions | None = None,
 ) -> Report:
     """Audit a catalog name, a folder, a tasks file or a loaded benchmark, as `audit run` does."""
     levels = chosen_levels(checks or {}, ignore)
@@ -79,6 +84,7 @@ def audit(
             replay=replay,
             replay_timeout=replay_timeout,
             levels=levels,
+            play=(client, play) if play else None,
         ).report
 
 
@@ -128,17 +134,42 @@ def examine(
     replay: str | Path | None = None,
     replay_timeout: float = REPLAY_SECONDS,
     levels: Levels | None = None,
+    play: tuple[Client, PlayOptions] | None = None,
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
     options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {})
     testimonies: list[Testimony] = []
-    with _on_tools(cases, replay, replay_timeout) as cases:
+    with (
+        _on_tools(cases, replay, replay_timeout) as cases,
+        _with_play(options, readable(cases), play) as (options, played),
+    ):
         for witness in WITNESSES:
             # A warning that the user made an error is no better proven, so later witnesses hear a warning.
             earlier = gathered([testimony.at(options.levels, raising=False) for testimony in testimonies])
             testimonies.append(witness.hear(cases, standing(earlier), options))
+    testimonies += [Testimony(incomplete=played.incomplete)] if played else []
     report = build_report(cases, testimonies, coverage_k, options.levels)
-    return Examination(with_scope(report, cases[0].context.benchmark), list(cases))
+    return Examination(with_scope(report, cases[0].context.benchmark), list(cases), played)
+
+
+@contextmanager
+def _with_play(
+    options: Options, cases: Sequence[Case], play: tuple[Client, PlayOptions] | None
+) -> Iterator[tuple[Options, "Results | None"]]:
+    """The options with one more run, played now, and its results."""
+    if not (play and cases):
+        yield options, None
+        return
+    from auditor.play import trials
+
+    context = cases[0].context
+    if context.toolbox is None:
+        raise AuditError("Playing runs the benchmark's own tools, so it needs `replay`.")
+    results = trials.play(context.benchmark, [case.task for case in cases], context.toolbox, *play)
+    # The witness reads conversations from a run's file, and names the run after its folder.
+    with TemporaryDirectory() as scratch:
+        files = [results.write(Path(scratch, "play"))] if results.run("play").trials else []
+        yield replace(options, runs=replace(options.runs, runs=[*options.runs.runs, *files])), results
 
 
 def _on_tools(

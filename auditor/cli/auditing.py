@@ -11,7 +11,9 @@ from typer import Option
 from auditor.cli.groups import NO_FLAG
 from auditor.cli.models import Models
 from auditor.cli.options import CoverageK, MinSupport, Rules
+from auditor.cli.playing import interpreter
 from auditor.cli.reading import ReadingFlags
+from auditor.play.options import PlayOptions
 from auditor.runs.options import RunOptions
 
 if TYPE_CHECKING:
@@ -72,7 +74,14 @@ class AuditFlags(CheckFlags):
         given += [(option, str(file)) for option, file in files.items() if file]
         return [word for pair in given for word in pair]
 
-    def examine(self, source: str, asked: Models, tasks: Sequence[str] = (), split: str | None = None) -> "Examination":
+    def examine(
+        self,
+        source: str,
+        asked: Models,
+        tasks: Sequence[str] = (),
+        split: str | None = None,
+        play: PlayOptions | None = None,
+    ) -> "Examination":
         from auditor.pipeline import select_cases
         from auditor.report.scope import with_scope
 
@@ -91,7 +100,8 @@ class AuditFlags(CheckFlags):
             asked.judges,
             runs=runs,
             asker=asker,
-            replay=self.replay,
+            replay=interpreter(self.replay, cases[0].context.benchmark) if play else self.replay,
+            play=(asked.client, play) if play else None,
             replay_timeout=self.replay_timeout,
         )
         # The commands that the report suggests must read the same files.

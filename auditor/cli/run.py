@@ -5,8 +5,10 @@ import typer
 from auditor.cli.auditing import PLAIN_AUDIT, AuditFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Out, SourceOrSetting, Split, Tasks
+from auditor.cli.options import Out, SourceOrSetting, Split, Tasks, tell
+from auditor.cli.playing import NO_PLAY, PlayFlags, RepeatFailures
 from auditor.cli.reporting import ReportFormat, ReportFormatOption, deliver_report
+from auditor.errors import AuditError
 
 
 @with_flag_groups
@@ -17,6 +19,9 @@ def run(
     everything: Annotated[bool, typer.Option("--all", help="Also list every finding and policy gap.")] = False,
     out: Out = None,
     format: ReportFormatOption = ReportFormat.TEXT,
+    play: Annotated[bool, typer.Option("--play", help="Play the tasks first, and hear the trials as a run.")] = False,
+    repeat_failures: RepeatFailures = False,
+    players: PlayFlags = NO_PLAY,
     how: AuditFlags = PLAIN_AUDIT,
     models: ModelFlags = NO_MODELS,
 ) -> None:
@@ -26,8 +31,15 @@ def run(
     from auditor.report.terminal import print_details, print_summary
 
     source, how, settings = how.settled(source)
-    with asking(models.under(settings), format) as asked:
-        result = how.examine(source, asked, task or (), split or settings.split)
+    if not play and (repeat_failures or players != NO_PLAY):
+        raise AuditError("--agent, --user, --trials and the other options for playing need --play.")
+    with asking((players.among(models) if play else models).under(settings), format) as asked:
+        options = players.options(asked, repeat_failures=repeat_failures) if play else None
+        result = how.examine(source, asked, task or (), split or settings.split, options)
+    if result.played and result.played.has_ended_trials:
+        tell("\n".join(result.played.caveats))
+        if out:
+            tell(f"Wrote {result.played.write(out)}")
     deliver_report(result, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:
