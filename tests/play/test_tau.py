@@ -9,11 +9,20 @@ from play.scripted import STOP, call, played, replies_in, say
 
 from auditor import load
 
-EVERY = 1 if os.environ.get("AUDIT_TEST_ALL") else 17
-RUNS = ["azure_gpt-4o", "claude-opus-4-6", "claude-sonnet-4-5", "gpt-5.4", "qwen2.5-7b", "toolorchestra"]
+EVERY = 1 if os.environ.get("AUDIT_TEST_ALL") else 25
+RUNS = ["azure_gpt-4o", "claude-opus-4-6", "claude-sonnet-4-5", "gpt-5.4", "qwen2.5-7b"]
+"""Those that τ's own loop recorded."""
 REGRADE = """
 import json, sys
+from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import MagicMock
+
+# τ imports these for its models, tables and servers. CI does not install them, and grading does not use them.
+for name in ("pandas", "litellm", "rich", "fastapi", "gymnasium"):
+    if not find_spec(name):
+        parts = ("", ".caching", ".caching.caching", ".main", ".console", ".panel", ".table", ".text", ".layout")
+        sys.modules |= {name + part: MagicMock() for part in parts}
 from tau2.data_model.simulation import Results
 from tau2.evaluator.evaluator import EvaluationType, evaluate_simulation
 
@@ -29,7 +38,7 @@ def tool_results(messages):
 
 
 def recorded(data, name, folder):
-    """A run's own tasks as a benchmark, and a sample of its trials. τ stops some for faults that play cannot have."""
+    """A run's own tasks as a benchmark, and a sample of its trials, less those where the agent broke τ's protocol."""
     run = json.loads((data / "runs/airline" / f"{name}.json").read_text())
     folder.mkdir()
     (folder / "tasks.json").write_text(json.dumps(run["tasks"]))
@@ -38,7 +47,7 @@ def recorded(data, name, folder):
     return load(folder), [one for one in run["simulations"] if one["termination_reason"] != "agent_error"][::EVERY]
 
 
-@pytest.mark.parametrize("name", RUNS if EVERY == 1 else RUNS[1::3])
+@pytest.mark.parametrize("name", RUNS if EVERY == 1 else RUNS[-1:])
 def test_recorded_replies_give_the_recorded_results_and_tau_agrees(data, tau, tmp_path, name):
     benchmark, simulations = recorded(data, name, tmp_path / "airline")
     tasks = {task.id: task for task in benchmark.tasks}
