@@ -11,6 +11,7 @@ from auditor.checks.case import Case, Check, cite_call
 from auditor.checks.trials import Tried
 from auditor.evidence.model import Call
 from auditor.evidence.text import clip
+from auditor.replay.outline import first_outline, is_outline, left_open
 
 REPLAY_FAILS = Check("replay-fails", "The expected outcome fails on the benchmark's own tools", witness="replay")
 UNREPEATABLE_STATE = Check("unrepeatable-state", "The same actions give another result each time", witness="replay")
@@ -58,11 +59,18 @@ def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
     attempt = replace(Attempt.expected(case.task), results=tuple(reply.text for reply in rehearsal.replies))
     tried = case.trials.of(attempt)
     calls, found, unmet = case.evidence.calls, list[Finding](), list[Finding]()
+    outline = first_outline(case, rehearsal)
     for call, reply in zip(calls, rehearsal.replies, strict=False):
+        if outline and call.position > outline.position and not reply.missing:
+            continue
         if toolbox.is_own or not reply.missing:
             found += _refused(case, call, reply, rehearsal)
     for call, reply in zip(calls[len(rehearsal.replies) :], rehearsal.assertions, strict=True):
-        unmet += _unmet(case, call, reply)
+        if not outline or reply.missing:
+            unmet += _unmet(case, call, reply)
+    if outline:
+        found += _unrepeatable(case, toolbox, tried) if tried.grade.crash else ()
+        return [*found, *unmet, *_untried(case, outline, rehearsal)]
     # What must be said is judged without the tools, by `weak-substring`.
     faults = {part for part, passes in tried.grade.parts.items() if passes is False} - {Part.WORDS}
     if tried.grade.crash or faults:
@@ -72,6 +80,18 @@ def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
         if not unstable and not any(finding.severity == "error" for finding in unmet):
             found.append(_otherwise(tried))
     return found + unmet
+
+
+def _untried(case: Case, outline: Call, rehearsal: Rehearsal) -> Iterator[Finding]:
+    if failing := left_open(case, outline, rehearsal):
+        yield REPLAY_FAILS.finding(
+            Weight.MINOR,
+            "none",
+            f"{outline.action.name} lacks required arguments, so {' and '.join(failing)} could not be tried.",
+            advice="Give the call all of its arguments. compare_args still decides which of them are graded.",
+            subject=f"after {outline.action.key}",
+            evidence=[cite_call(outline)],
+        )
 
 
 def _refused(case: Case, call: Call, reply: Reply, rehearsal: Rehearsal) -> Iterator[Finding]:
@@ -107,6 +127,8 @@ def _if_missing(case: Case, call: Call) -> tuple[float, str]:
 
 def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, str]:
     criteria, action = case.task.criteria, call.action
+    if is_outline(case, action):
+        return 0, "It states only what is compared, and an agent supplies the other arguments."
     pairs = zip(rehearsal.assertions, criteria.assertions, strict=True)
     is_unmet = criteria.grades(Part.ASSERTIONS) and any(reply.truth is (not one.expected) for reply, one in pairs)
     is_made_good = _made_good(case, rehearsal, call.position)
@@ -115,11 +137,7 @@ def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, st
     steps = zip(criteria.actions, rehearsal.replies, strict=True)
     if not criteria.grades(Part.CALLS) or any(one.key == action.key and not reply.error for one, reply in steps):
         return Weight.WEAK, "The graded end state is not affected."
-    tool = case.tool(action)
-    required = set(tool.schema.get("required", ())) if tool else set()
     compared = action.arguments.keys() if action.compare_args is None else set(action.compare_args)
-    if action.compare_args is not None and required - action.arguments.keys() - compared:
-        return 0, "It states only what is compared, and an agent supplies the other arguments."
     if action.arguments.keys() <= compared:
         return Weight.ERROR, "The grader demands this very call, so an agent that rightly avoids it scores 0."
     return Weight.FIRM, "The grader demands the call. Only the arguments that it does not compare can mend that."

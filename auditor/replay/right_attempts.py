@@ -17,6 +17,7 @@ ORDER_SENSITIVE = Check("order-sensitive", "The same list in another order gives
 FREE_TEXT_STATE = Check("free-text-state", "Free text enters the graded end state", witness="replay")
 
 _SEQUENCES = stems(words("fields", "sequences"))
+_REMARKS = stems(words("fields", "remarks"))
 _SOME_WORDS = "As the user described it."
 _FREE_TEXT_ADVICE = "Give the argument a fixed list of values, or leave it out of the graded state."
 
@@ -78,7 +79,7 @@ def with_text_added(case: Case, call: Call) -> Iterator[Finding]:
             continue
         is_stored = _fails_by_state(tried)
         finding = FREE_TEXT_STATE.finding(
-            Weight.FIRM,
+            Weight.WEAK if _is_unprompted(case, name, default) else Weight.FIRM,
             "fails-correct",
             f"The outcome leaves out the optional {name} of {call.action.name}, which is "
             f"{'stored' if is_stored else 'compared'}, so an agent that passes any text fails.",
@@ -87,6 +88,14 @@ def with_text_added(case: Case, call: Call) -> Iterator[Finding]:
             evidence=[tried.citation(f"with {name}"), cite_call(call)],
         )
         yield tried.confirm(finding)
+
+
+def _is_unprompted(case: Case, name: str, default: Any) -> bool:
+    """A field for remarks that is empty by default, and that neither this scenario nor any outcome fills."""
+    named = stems(name_words(name))
+    if default or not named & _REMARKS or named & case.evidence.scenario.stems:
+        return False
+    return not any(passed[name]["string"] for passed in case.context.usage.tasks_passing.values() if name in passed)
 
 
 def _takes_any_text(schema: dict[str, Any]) -> bool:

@@ -63,7 +63,7 @@ DEFECTS = [
     on_h101("choice", "pay", "pay_hire", wallet_id="W102"),
     hire("twins", f"{INES}You booked the same boat twice. Cancel one.", CANCEL) | {"initial_state": TWIN},
     on_h101("option", "have the boat made ready", "rig_boat", sail="spinnaker"),
-    on_h101("text", "add an hour", "extend_hire"),
+    on_h101("text", "add an hour, with a note that you are late", "extend_hire"),
     on_h101("marked-read", "see the waiver", "view_waiver"),
     cancelling("extra", basis=["ENV_ASSERTION"], env_assertions=IS_CANCELLED),
     locker("locker-shut", LOOK),
@@ -84,10 +84,19 @@ SOUND = [
     locker("locker", OPEN_LOCKER),
 ]
 
+# It lacks the amount, which is required and not compared.
+OUTLINE = call("refund_hire", hire_id="H101") | {"compare_args": ["hire_id"]}
+UNPROVEN = [
+    on_h101("unprompted-text", "add an hour", "extend_hire"),
+    hire("outline", INES, OUTLINE, CANCEL_BEGUN, basis=["ACTION", "ENV_ASSERTION"], env_assertions=IS_CANCELLED),
+    hire("outline-state", INES, OUTLINE, basis=CALLS),
+    hire("outline-no-assertion", INES, OUTLINE, basis=["ENV_ASSERTION"], env_assertions=holds("assert_refunded")),
+]
+
 
 @pytest.fixture(scope="module")
 def report(tau, tmp_path_factory):
-    folder = checkout(tmp_path_factory.mktemp("checkout"), tau, DEFECTS + SOUND, as_in_v1=True)
+    folder = checkout(tmp_path_factory.mktemp("checkout"), tau, DEFECTS + SOUND + UNPROVEN, as_in_v1=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("auditor.replay.expected.LATER", 1.0)
         patch.setenv("AUDIT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
@@ -103,6 +112,8 @@ def report(tau, tmp_path_factory):
         ("no-ungraded-assertion", "replay-fails", "error", "assert_cancelled does not exist, so the grader crashes"),
         ("clock", "unrepeatable-state", "error", "issue_pass gives another result each time"),
         ("chance", "unrepeatable-state", "error", "fail their own grader"),
+        ("outline-state", "replay-fails", "error", "The graded end state lacks it"),
+        ("outline-no-assertion", "replay-fails", "error", "assert_refunded does not exist"),
         ("no-tool", "replay-fails", "error", "get_tides is not among the benchmark's own tools"),
         ("refused", "replay-fails", "error", "an agent that rightly avoids it scores 0"),
         ("poor", "replay-fails", "error", "pay_hire fails"),
@@ -119,6 +130,18 @@ def report(tau, tmp_path_factory):
 def test_each_defect_flags_its_task(report, id, check, severity, words):
     assert [f.severity for f in found(report.task(id), check) if words in f.message] == [severity]
     assert report.task(id).flagged
+
+
+@pytest.mark.parametrize(
+    ("id", "check", "words"),
+    [
+        ("unprompted-text", "free-text-state", "leaves out the optional note"),
+        ("outline", "replay-fails", "cancel_hire and assert_status could not be tried"),
+    ],
+)
+def test_what_is_not_shown_to_fail_a_correct_agent_only_warns(report, id, check, words):
+    assert [f.severity for f in found(report.task(id), check) if words in f.message] == ["warning"]
+    assert not report.task(id).flagged
 
 
 @pytest.mark.parametrize("id", [sound["id"] for sound in SOUND])
