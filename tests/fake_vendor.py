@@ -63,15 +63,28 @@ DROP = object()
 
 def judgement(*findings, **changes):
     scores = {"deciding_items": [1], "challenged_items": [], "fit": 10, "policy": 10, "clarity": 10}
-    reasoning = {"right_end_state": "As expected.", "comparison": "Equal.", "likeliest_other_run": "None."}
+    reasoning = {"match": "Equal.", "right_end_state": "As expected.", "likeliest_other_run": "None."}
     return {**reasoning, "findings": findings, **scores, **changes}
+
+
+def attempt(*calls, **changes):
+    """Each call is a tool's name, its arguments, and the expected action that it alters or 0."""
+    edits = [
+        {"changes": number, "before": 0, "tool": tool, "by_user": False, "arguments": json.dumps(arguments)}
+        for tool, arguments, number in calls
+    ]
+    return {"leaves_out": [], "calls": edits, "does_not_say": [], "says": "", "fails_statement": 0, **changes}
+
+
+def mended(other=None):
+    return {"reasoning": "A slip.", "can_be_mended": other is not None, "attempt": other or attempt()}
 
 
 def claim(quote, source="scenario", **changes):
     return {
         "kind": "missing-fallback",
         "problem": "The scenario does not say what the user does next.",
-        "other_end_state": "Nothing changes.",
+        "attempt": attempt(leaves_out=[1]),
         "quotes": [{"source": source, "text": quote}],
         "policy_items": [],
         "action": 0,

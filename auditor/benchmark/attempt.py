@@ -31,6 +31,8 @@ class Grade:
     """For each part that does not pass, why."""
     crash: str | None = None
     """Why the benchmark's grader would stop with an error and give no reward."""
+    differences: tuple[tuple[str, str, str], ...] = ()
+    """If the attempt was run: each place where its end state is not the expected one, its value, and that one's."""
 
     @property
     def failed(self) -> bool:

@@ -11,6 +11,7 @@ Severity = Literal["error", "warning", "note"]
 Effect = Literal["fails-correct", "passes-wrong", "none"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+_MOST_PLACES = 20
 
 
 class Weight:
@@ -34,6 +35,16 @@ class Citation(BaseModel):
     text: str
 
 
+class EndState(BaseModel):
+    """One place in the database, after the expected actions and after another attempt."""
+
+    model_config = ConfigDict(frozen=True)
+
+    at: str
+    expected: str
+    attempt: str
+
+
 class Counterexample(BaseModel):
     """An attempt that was tried on the grader: a right one that it fails, or a wrong one that it passes."""
 
@@ -46,12 +57,17 @@ class Counterexample(BaseModel):
     """None if the grader crashes, or if the parts that code can compute pass and another is unknown."""
     difference: tuple[str, ...] = ()
     """How it differs from the task's expected outcome, in words. The report fills it in."""
+    end_states: tuple[EndState, ...] = ()
+    """The first places where the two end states differ, if it was run."""
+    method: str = ""
+    """For a model's claim, how far it could be tried: on the tools, or only by the grader and the rule pack."""
 
     @classmethod
     def of(cls, attempt: Attempt, grade: Grade) -> "Counterexample":
         written = (call.wrapper or call for call in attempt.calls)
         calls = tuple({"name": c.name, "arguments": c.arguments, "requestor": c.requestor} for c in written)
-        return cls(calls=calls, said=attempt.said, reward=grade.reward)
+        apart = tuple(EndState(at=at, expected=b, attempt=a) for at, a, b in grade.differences[:_MOST_PLACES])
+        return cls(calls=calls, said=attempt.said, reward=grade.reward, end_states=apart)
 
     def __hash__(self) -> int:
         return hash((len(self.calls), self.said, self.reward))

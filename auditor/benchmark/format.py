@@ -49,6 +49,8 @@ class Format:
     """True for a damaged source too, so that the user gets this format's message about it."""
     read: Callable[[Source], Benchmark]
     grade: Callable[[Task, Attempt, Toolbox | None], Grade]
+    description: str = "An agent is given a user's request and tools, and what it does is compared with an outcome."
+    """Who talks to the agent and what each of them sees, in words for a judge."""
     grading: str
     """How it grades, in words for a judge."""
     locate: Callable[[Task, str, Steps], Place | None] = _noted

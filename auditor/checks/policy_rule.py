@@ -44,6 +44,11 @@ def inspect(case: Case) -> Iterator[Finding]:
                 )
 
 
+def is_proof(case: Case, rule: Rule) -> bool:
+    """Whether a call that breaks this rule is surely forbidden."""
+    return case.context.rules is not None and _gravest(case, case.context.rules.pack, rule) >= Weight.ERROR
+
+
 def _gravest(case: Case, pack: Pack, rule: Rule) -> float:
     """A rule proves nothing by the scenario's words, or by who the user is taken to be."""
     sources = _sources(pack, rule.when, rule.require)

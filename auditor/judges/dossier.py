@@ -81,12 +81,13 @@ def _documents(case: Case) -> dict[int, PolicyItem]:
 
 def shared_part(instructions: str, context: Context) -> str:
     tasks = context.benchmark.tasks
-    grading = format_named(tasks[0].format if tasks else Task.format).grading
+    kind = format_named(tasks[0].format if tasks else Task.format)
     caveat = [] if context.benchmark.tools else [_TOOLS_UNKNOWN]
     return "\n\n".join(
         [
             instructions,
-            f"# How this benchmark grades\n\n{grading}\n\n{HOW_TO_READ}",
+            f"# The benchmark\n\n{kind.description}",
+            f"# How this benchmark grades\n\n{kind.grading}\n\n{HOW_TO_READ}",
             block("tools", "\n".join([*caveat, *tool_lines(context)])),
             block("policy", numbered_policy(context)),
         ]

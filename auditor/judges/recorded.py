@@ -1,16 +1,46 @@
 """Verdicts kept in a file, so that figures can be recomputed with no model, whatever the prompts have become."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from auditor.benchmark import Finding
-from auditor.benchmark.values import digest
+from auditor.benchmark.values import Steps, dig, digest, merged
 from auditor.checks.case import Case
+from auditor.evidence.digest import shown_records
 from auditor.files import parse_stored, read_json
 from auditor.judges.verdict import MODEL_METRICS, Judge, Verdict
+
+
+class Read(BaseModel):
+    """The records that a verdict rests on."""
+
+    places: str
+    """A JSON list of their paths, as one string to keep the file short."""
+    digest: str
+
+    @classmethod
+    def of(cls, case: Case) -> "Read":
+        places: list[Steps] = []
+        for row, _ in shown_records(case.evidence)[0]:
+            # Settings share their place with whole tables, which the judge did not read.
+            is_settings = not row.id and dig(case.evidence.index.database, row.path) is not row.data
+            places += [(*row.path, name) for name in row.data] if is_settings else [row.path]
+        return cls(places=json.dumps(places, separators=(",", ":")), digest=_content(case, places))
+
+    def is_current(self, case: Case) -> bool:
+        try:
+            return _content(case, json.loads(self.places)) == self.digest
+        except (ValueError, TypeError):
+            return False
+
+
+def _content(case: Case, places: Sequence[Steps]) -> str:
+    database = merged(case.context.benchmark.database, case.task.initial.data)
+    return digest([dig(database, place) for place in places])
 
 
 class Recording(BaseModel):
@@ -18,6 +48,8 @@ class Recording(BaseModel):
     prompt_version: str
     verdicts: dict[str, Verdict] = {}
     """By `case_key`."""
+    read: dict[str, Read] = {}
+    """By the same key. A verdict with no entry here holds whatever the records have become."""
 
 
 class VerdictFile(BaseModel):
@@ -35,19 +67,31 @@ class RecordedJudge:
     name: str
     version: str
     verdicts: Mapping[str, Verdict]
+    read: Mapping[str, Read] = field(default_factory=dict)
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
-        missing = Verdict.none("the file has no verdict on this version of the task", MODEL_METRICS, failed=True)
-        return [self.verdicts.get(case_key(case), missing) for case in cases]
+        return list(map(self._verdict, cases))
+
+    def _verdict(self, case: Case) -> Verdict:
+        key = case_key(case)
+        if key not in self.verdicts:
+            return Verdict.none("the file has no verdict on this version of the task", MODEL_METRICS, failed=True)
+        if key in self.read and not self.read[key].is_current(case):
+            return Verdict.none("the records have changed since the verdict was given", MODEL_METRICS, failed=True)
+        return self.verdicts[key]
 
 
 def read_verdicts(files: Sequence[str | Path]) -> list[Judge]:
-    """One judge for each name in the files."""
-    merged: dict[str, Recording] = {}
+    """One judge for each name in the files. A later file's verdict replaces an earlier one's."""
+    by_judge: dict[str, Recording] = {}
     for file in map(Path, files):
         for recording in parse_stored(VerdictFile, read_json(file), file, "a file of verdicts").recordings:
-            merged.setdefault(recording.judge, recording).verdicts.update(recording.verdicts)
-    return [RecordedJudge(name, found.prompt_version, found.verdicts) for name, found in merged.items()]
+            joined = by_judge.setdefault(recording.judge, recording)
+            joined.read = {
+                key: read for key, read in joined.read.items() if key not in recording.verdicts
+            } | recording.read
+            joined.verdicts.update(recording.verdicts)
+    return [RecordedJudge(name, found.prompt_version, found.verdicts, found.read) for name, found in by_judge.items()]
 
 
 class Recorder:
@@ -59,8 +103,19 @@ class Recorder:
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         verdicts = self._judge(cases, findings)
-        self.recording.verdicts |= {case_key(c): v for c, v in zip(cases, verdicts, strict=True) if not v.failure}
+        for case, verdict in zip(cases, verdicts, strict=True):
+            if not verdict.failure:
+                self._keep(case, verdict)
         return verdicts
+
+    def _keep(self, case: Case, verdict: Verdict) -> None:
+        key = case_key(case)
+        self.recording.verdicts[key] = verdict
+        # A verdict that was only read from a file rests on what it rested on then.
+        read = self._judge.read.get(key) if isinstance(self._judge, RecordedJudge) else Read.of(case)
+        if read:
+            self.recording.read[key] = read
+        case.release()
 
 
 def verdicts_json(recorders: Sequence[Recorder]) -> str:

@@ -31,7 +31,8 @@ def trial_lines(finding: Finding) -> list[str]:
     reward = "no reward could be computed" if attempt.reward is None else f"reward {attempt.reward:g}"
     shown, more = attempt.difference[:_MOST_LINES], attempt.difference[_MOST_LINES:]
     rest = [f"and {len(more)} more, which the JSON lists"] if more else []
-    return [f"{reward} for an attempt that", *shown, *rest]
+    method = f" ({attempt.method})" if attempt.method else ""
+    return [f"{reward}{method} for an attempt that", *shown, *rest]
 
 
 def trial_sentence(finding: Finding) -> str:

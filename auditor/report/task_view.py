@@ -50,6 +50,9 @@ def print_finding(finding: Finding, out: Console) -> None:
         out.print(indented(styled(("tried: ", "cyan"), trial[0]), 4))
         for line in trial[1:]:
             out.print(indented(styled(line), 6))
+    if finding.counterexample and (places := finding.counterexample.end_states):
+        rows = [(place.at, place.expected, place.attempt) for place in places]
+        out.print(indented(table(["End state", "Expected", "This attempt"], rows), 4))
     if finding.tasks:
         out.print(indented(styled(("see tasks: ", "cyan"), listing(finding.tasks, 20)), 4))
     if not finding.refuted:

@@ -38,6 +38,9 @@ from auditor.sources.tools import read_tool, read_tools
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 # After each turn BFCL compares the state, and wants the result of every expected call, lookups too, among the agent's.
 _BASIS = frozenset({Part.STATE.value, Part.CALLS.value})
+_DESCRIPTION = """\
+A test of function calling. The scenario is the user's own messages, and no one answers a question of the agent's. The \
+agent sees those messages and the functions. There is no policy, and nothing that it says is graded."""
 _GRADING = f"""\
 The user's turns are sent word for word, one after another. Both parts must pass after every turn that expects a call.
 
@@ -178,5 +181,12 @@ def _initial(question: _Question) -> InitialState:
 
 
 FORMAT = Format(
-    name="bfcl", recognises=recognises, read=read, grade=grade, grading=_GRADING, lines=lines_of, edit=edited
+    name="bfcl",
+    recognises=recognises,
+    read=read,
+    grade=grade,
+    description=_DESCRIPTION,
+    grading=_GRADING,
+    lines=lines_of,
+    edit=edited,
 )

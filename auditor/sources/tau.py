@@ -24,6 +24,9 @@ from auditor.sources.tools import read_tools
 
 _TASK_FILES = "tasks/task_*.json"
 _OWN_KEY = re.compile(r'"(user_scenario|evaluation_criteria)"\s*:\s*\{')
+_DESCRIPTION = """\
+A simulated user (a language model) is given the scenario and talks to the agent under test. The agent sees the policy \
+and the tools, never the scenario. The grader then compares the result with the expected outcome."""
 _GRADING = """\
 The reward is the product of the parts that a task lists as `graded`. A part with nothing to check passes.
 
@@ -168,6 +171,7 @@ FORMAT = Format(
     recognises=recognises,
     read=read,
     grade=grade,
+    description=_DESCRIPTION,
     grading=_GRADING,
     lines=lines_of,
     edit=edited,

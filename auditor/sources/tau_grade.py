@@ -15,6 +15,7 @@ UNFINISHED = "termination"
 
 Faults = dict[Part, str | None]
 """For each part that was computed, why it fails, or None if it passes."""
+_Differences = tuple[tuple[str, str, str], ...]
 
 
 class _Crash(Exception):
@@ -24,7 +25,7 @@ class _Crash(Exception):
 def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
     if not attempt.finished:
         return Grade({UNFINISHED: False}, {UNFINISHED: "the conversation did not end with a stop"})
-    criteria, crash = task.criteria, None
+    criteria, crash, apart = task.criteria, None, _Differences()
     faults: Faults = {Part.CALLS: _call_not_made(task, attempt), Part.WORDS: _not_said(task, attempt)}
     faults |= {} if criteria.statements else {Part.STATEMENTS: None}
     faults |= {} if criteria.assertions else {Part.ASSERTIONS: None}
@@ -32,7 +33,8 @@ def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade
         faults[Part.STATE] = None
     elif toolbox:
         try:
-            faults |= _on_the_tools(task, attempt, toolbox)
+            apart, faults[Part.ASSERTIONS] = _on_the_tools(task, attempt, toolbox)
+            faults[Part.STATE] = next((f"{at} is {ours}; expected: {wanted}" for at, ours, wanted in apart), None)
         except (_Crash, CannotStart) as error:
             crash = str(error)
     graded = [part for part in Part if part in criteria.basis]
@@ -43,6 +45,7 @@ def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade
         parts={part.value: faults[part] is None if part in faults else None for part in graded},
         reasons={part.value: why for part in graded if (why := faults.get(part, crash or unknown[part]))},
         crash=crash,
+        differences=apart,
     )
 
 
@@ -91,8 +94,8 @@ def _matches(expected: Action, call: Action) -> bool:
     return wanted == given
 
 
-def _on_the_tools(task: Task, attempt: Attempt, toolbox: Toolbox) -> Faults:
-    """τ runs the assertions, and can crash on them, whether or not they count towards the reward."""
+def _on_the_tools(task: Task, attempt: Attempt, toolbox: Toolbox) -> tuple[_Differences, str | None]:
+    """How the end state differs, and the first unmet assertion. τ runs those even if they do not count."""
     repeated = [place for place, call in enumerate(attempt.calls) if toolbox.is_repeated(call)]
     with toolbox.open(task) as environment:
         replies = environment.run([attempt.calls[place] for place in repeated], watched=False)
@@ -102,11 +105,7 @@ def _on_the_tools(task: Task, attempt: Attempt, toolbox: Toolbox) -> Faults:
         if attempt.results and _parsed(attempt.results[place]) != _parsed(reply.text):
             raise _Crash(f"{attempt.calls[place].name} gives another result when the grader makes the call again")
     unmet = list(_unmet(task.criteria.assertions, checked))
-    faults: Faults = {Part.ASSERTIONS: unmet[0] if unmet else None}
-    if task.criteria.grades(Part.STATE):
-        found = differences(state, toolbox.rehearsal(task).target)
-        faults[Part.STATE] = next((f"{place} is {ours}; expected: {wanted}" for place, ours, wanted in found), None)
-    return faults
+    return tuple(differences(state, toolbox.rehearsal(task).target)), unmet[0] if unmet else None
 
 
 def _parsed(text: str) -> Any:

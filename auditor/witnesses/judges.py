@@ -16,6 +16,8 @@ CHECKS = (
     Check("model-missing-fallback", "A model judge: a request cannot be met, and nothing says what then"),
     Check("model-request-order", "A model judge: the order of the requests changes the end state"),
     Check("model-loophole", "A model judge: the policy leaves another route to what the user wants"),
+    Check("model-passes-wrong", "A model judge: an agent that gets the point of the task wrong still passes"),
+    Check("model-contradiction", "A model judge: the scenario or a record contradicts itself or the other"),
     SELF_JUDGED,
 )
 

@@ -3,6 +3,7 @@
 import pytest
 from checks.knowledge import DOCUMENTS, GENERAL, citing, wrapped, write_knowledge
 from checks.library import ADA
+from fake_vendor import attempt
 from support import call, found, task
 
 from auditor import audit
@@ -95,11 +96,11 @@ def test_a_model_can_cite_only_the_documents_that_it_saw(case, quote, item, veri
         policy_items=[item],
         action=0,
         same_as_fact=0,
-        other_end_state="",
+        attempt=attempt(does_not_say=[1]),
         frequency="always",
         fix="Waive it.",
     )
-    reasoning = dict.fromkeys(("right_end_state", "comparison", "likeliest_other_run"), "")
+    reasoning = dict.fromkeys(("match", "right_end_state", "likeliest_other_run"), "")
     scores = dict.fromkeys(("fit", "policy", "clarity"), 5)
     answer = Judgement(**reasoning, **scores, findings=[claim], deciding_items=[1, 3], challenged_items=[])
 

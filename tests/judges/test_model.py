@@ -77,7 +77,6 @@ def test_a_verified_finding_that_stands_flags_the_task(kettle, source, quote):
         (claim("the kettle", policy_items=[0]), "no policy item 0"),
         (claim("the kettle", action=2), "no action 2"),
         (claim("the kettle", quotes=[]), "quotes nothing"),
-        (claim("the kettle", other_end_state=" "), "no other end state"),
     ],
 )
 def test_an_unverified_finding_cannot_flag_however_low_the_scores(kettle, server, finding, fault):

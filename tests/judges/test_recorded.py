@@ -51,3 +51,13 @@ def test_a_newer_or_foreign_file_is_refused(replay, file, data, message):
     file.write_text(json.dumps(data))
     result = replay()
     assert (result.status, message in result.err) == (2, True)
+
+
+def test_a_verdict_lapses_when_a_record_that_it_read_changes(judge, replay, file, folder, cli, tmp_path):
+    judge("openai", "--out", file.parent)
+    shop(folder, shipped=["kettle"])
+    assert unassessed(replay()) == {"kettle": "the records have changed since the verdict was given"}
+    # Saving the verdicts again must not make the others rest on nothing.
+    cli("run", folder, "--verdicts", file, "--out", file.parent)
+    shop(folder, shipped=["rug"])
+    assert "records have changed" in unassessed(replay())["rug"]

@@ -22,7 +22,9 @@ class _Shared(dict[str, int]):
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    return finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": trial_lines(finding)}
+    places = finding.counterexample.end_states if finding.counterexample else ()
+    tried = {"tried": trial_lines(finding), "end_states": [[p.at, p.expected, p.attempt] for p in places]}
+    return finding.model_dump(mode="json", exclude={"counterexample"}) | tried
 
 
 def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:

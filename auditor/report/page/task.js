@@ -17,6 +17,10 @@ function findingCard(finding, open) {
   if (reward) {
     evidence.push(["tried", [h("b", {}, reward), difference.map((line) => h("div.mono.tree", {}, line))]]);
   }
+  if (finding.end_states.length) {
+    const rows = finding.end_states.map(([at, expected, attempt]) => ({ Place: at, Expected: expected, "This attempt": attempt }));
+    evidence.push(["end state", h("div.end-states", {}, table(rows))]);
+  }
   if (finding.tasks.length) {
     evidence.push(["see also", taskLinks(finding.tasks)]);
   }
@@ -94,8 +98,8 @@ function folded(findings) {
   for (const finding of findings) {
     const key = `${finding.severity} ${finding.check} ${finding.message}`;
     const first = cards.get(key);
-    const tried = first?.tried.length ? first.tried : finding.tried;
-    cards.set(key, first ? { ...first, tried, evidence: [...first.evidence, ...finding.evidence] } : finding);
+    const { tried, end_states } = first?.tried.length ? first : finding;
+    cards.set(key, first ? { ...first, tried, end_states, evidence: [...first.evidence, ...finding.evidence] } : finding);
   }
   return [...cards.values()];
 }
