@@ -20,9 +20,7 @@ class Habits:
         self._index = index
 
     def concludes(self, tool: str) -> bool:
-        """Whether most tasks that call it, or all of a few, end by calling it on a record. Lookups lead up to that."""
-        if self._ending[tool] < _ENOUGH_TASKS:
-            return 0 < self._ending[tool] == self._calling[tool]
+        """Whether most tasks that call it end by calling it on a record. Lookups lead up to such a call."""
         return self._is_most(self._ending, tool)
 
     def leads_up(self, tool: str) -> bool:
