@@ -5,7 +5,7 @@ from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.ids import is_distinctive, nouns
 from auditor.evidence.model import Argument, Origin
 from auditor.evidence.records import shape
-from auditor.evidence.text import Text
+from auditor.evidence.text import Text, stems
 from auditor.words import words
 
 _CONSEQUENCES = {
@@ -110,7 +110,7 @@ def _is_new(case: Case, argument: Argument) -> bool:
     return any(
         case.context.usage.creates(call.action)
         and argument.value in call.action.arguments.values()
-        and nouns(argument.field) <= nouns(call.action.name)
+        and nouns(argument.field) - stems(words("tools", "owners")) <= nouns(call.action.name)
         and call.action.name.lower().startswith(tuple(words("tools", "picks_ids")))
         for call in case.evidence.calls[: argument.call.position + 1]
     )
