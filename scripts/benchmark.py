@@ -10,6 +10,7 @@ from pathlib import Path
 
 from judge_speed import judge
 from measure import AUDIT, measure
+from play_speed import play
 from replay_speed import replay
 from runs_speed import runs
 from scale_speed import scale
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "judge": judge,
     "runs": runs,
     "replay": replay,
+    "play": play,
 }
 
 if __name__ == "__main__":

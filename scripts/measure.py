@@ -39,10 +39,11 @@ def measure(command: Sequence[object], repeats: int = 1, env: Mapping[str, str] 
     return Measure(median(run.seconds for run in runs), max(run.megabytes for run in runs))
 
 
-def summed_megabytes(command: Sequence[object]) -> float:
+def summed_megabytes(command: Sequence[object], env: Mapping[str, str] | None = None) -> float:
     """The peak memory of `command` and its workers together, with shared pages counted once. 0 except on Linux."""
     peak = 0.0
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+    variables = {**os.environ, **(env or {})}
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=variables) as process:
         while process.poll() is None:
             peak = max(peak, sum(map(_share_of_memory, _family(process.pid))))
             time.sleep(0.1)

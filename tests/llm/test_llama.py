@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
@@ -13,6 +15,7 @@ import pytest
 from llm.shop import by_good, unassessed
 from llm.talk import LOOK, converse
 
+from auditor.files import datasets_dir
 from auditor.judges.schema import Judgement
 from auditor.llm.chat import Chat, Message, ToolCall
 
@@ -126,3 +129,22 @@ def test_a_real_server_takes_calls_and_results_and_makes_a_call(llama, vendor):
     assert isinstance(reply, Message), reply
     assert [(call.name, call.parsed()) for call in reply.calls] == [("look", {"at": "hat"})]
     assert reply.tokens.input > 100
+
+
+def test_a_real_server_plays_a_turn_of_each_side_of_the_demo(llama, cli, tmp_path):
+    # Short words and one tool, since the server reads a few dozen tokens a second.
+    source = shutil.copytree(datasets_dir() / "demo", tmp_path / "demo", ignore=shutil.ignore_patterns("rules.toml"))
+    (source / "policy.md").write_text("Ask for the customer's email address.")
+    (source / "tools.json").write_text(json.dumps(json.loads((source / "tools.json").read_bytes())[:1]))
+    (prompt := tmp_path / "prompt.md").write_text("Reply in one short sentence.")
+    players = ("--agent", "openai/smol", "--user", "anthropic/smol", "--agent-prompt", prompt, "--user-prompt", prompt)
+    limits = ("--task", "new-phone", "--max-steps", 2, "--max-output-tokens", 200, "--retries", 0)
+    with llama("--jinja", "--chat-template", TOOL_TEMPLATE) as url:
+        result = cli(
+            "play", source, "--replay", sys.executable, *players, *limits, "--base-url", url, "--out", tmp_path
+        )
+    assert result.status == 0, result.out
+    [trial] = json.loads((tmp_path / "results.json").read_bytes())["simulations"]
+    assert (trial["termination_reason"], trial["reward_info"]["reward"]) == ("max_steps", 0)
+    spoken = [(one["role"], one["usage"]["completion_tokens"] > 0) for one in trial["messages"][1:3]]
+    assert spoken == [("user", True), ("assistant", True)]
