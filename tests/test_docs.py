@@ -11,7 +11,6 @@ from urllib.parse import unquote
 import pytest
 from fake_vendor import FakeVendor, claim, content, judgement, write_answers
 from guidelines.scripted import lesson, merge_equal, reviewing
-from runs.recordings import results, trial
 from support import DEMO, ROOT, audited, read_tasks, with_tasks
 
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -41,6 +40,8 @@ def commands(page):
 def answer(call):
     """A model that has something to say at every step, so that the later steps have work to do."""
     match call.schema:
+        case None:
+            return "How can I help?" if call.tools else "Goodbye. ###STOP###"
         case "Judgement" if scenario := re.search(r"<scenario>\s*(.{40,}?)\n", call.prompt):
             return judgement(claim(scenario[1])) if "yusuf_rossi_9620" in call.prompt else judgement()
         case "Lessons":
@@ -72,10 +73,6 @@ def provide(word, cli, data):
             file.write_text("".join(["task_id,broken\n", *filled]), encoding="utf-8")
         case "weak":
             with_tasks(data / "tau3/airline", file, read_tasks(data / "tau3/airline")[:5])
-        case "plain.json" | "data-compact/simulations/compact" | "data-full/simulations/full":
-            tasks = read_tasks(data / "tau3/airline")
-            trials = [trial(task["id"], 0) for task in tasks[:12]]
-            results(file if file.suffix else file / "results.json", trials, tasks)
 
 
 def expected_status(line):
