@@ -89,3 +89,11 @@ def paired_p(differences: Sequence[float], seed: int = 0) -> float | None:
         return _p(stats.binomtest(sum(d > 0 for d in changed), len(changed)).pvalue) if changed else 1.0
     result = stats.permutation_test((changed,), numpy.mean, permutation_type="samples", batch=500, rng=abs(seed))
     return _p(result.pvalue)
+
+
+def more_often_p(pairs: Sequence[tuple[bool, bool]]) -> float | None:
+    """The p-value that the first of a pair holds more often than the second: McNemar's exact test, one-sided."""
+    discordant = [first for first, second in pairs if first != second]
+    if not discordant:
+        return 1.0 if pairs else None
+    return _p(stats.binomtest(sum(discordant), len(discordant), alternative="greater").pvalue)

@@ -1,46 +1,34 @@
 """One small change to each task, by each operator, and whether the audit notices it."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from auditor import stats
-from auditor.benchmark import Finding
 from auditor.checks.case import Case, Context
-from auditor.judges.verdict import Judge
+from auditor.judges.verdict import Judge, second_sample
 from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
-from auditor.report.model import TaskReport
 from auditor.report.study import Plot, Series, Study, Table, interval_cells, with_interval
+from perturbations.controls import (
+    REORDERED,
+    REPEATED,
+    Trial,
+    chance_of_a_change,
+    control_lines,
+    controls_of,
+    controls_table,
+    new_findings,
+    noise_of,
+)
 from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable
 from perturbations.mutation import Material, Mutant, Operator
 from perturbations.operators import BREAK_A_RULE_OR_AN_ID, CONTROLS, OPERATORS
 
 _MOSTLY, _RELIABLY = 0.5, 0.9
-
-
-@dataclass(frozen=True)
-class _Trial:
-    operator: str
-    change: str
-    before: TaskReport
-    after: TaskReport
-
-
-def _about_outcome(task: TaskReport) -> list[Finding]:
-    """Notes are hidden, and a flaw with no effect, such as a bad lookup or a copy, is not about the outcome."""
-    return [f for f in task.findings if f.severity != "note" and f.effect != "none"]
-
-
-def new_findings(before: TaskReport, after: TaskReport) -> list[str]:
-    """The checks that say more, or something graver, than they did. The same complaint about a new value is not new."""
-    old, new = _about_outcome(before), _about_outcome(after)
-    more = Counter(f.check for f in new) - Counter(f.check for f in old)
-    graver = {f.check for f in new if f.weight > max((o.weight for o in old if o.check == f.check), default=0)}
-    return sorted(more.keys() | graver)
 
 
 def _mutants(
@@ -71,31 +59,40 @@ def mutation_study(
     intact = examine(cases, judges).report
     before, material = dict(zip(cases, intact.tasks, strict=True)), Material(context)
     plans = {op.name: _mutants(op, cases, material, seed, per_operator) for op in (*OPERATORS, *CONTROLS)}
-    plans["reordered"] = {case: Mutant(case.task, "tasks shuffled") for case in cases}
+    plans[REORDERED] = {case: Mutant(case.task, "tasks shuffled") for case in cases}
 
-    trials: list[_Trial] = []
+    trials: list[Trial] = []
     incomplete = list(intact.incomplete)
     for name, mutants in plans.items():
-        order = random.Random(seed).sample(context.cases, len(context.cases)) if name == "reordered" else context.cases
+        order = random.Random(seed).sample(context.cases, len(context.cases)) if name == REORDERED else context.cases
         tasks = tuple(mutants[case].task if case in mutants else case.task for case in order)
         changed = Context(replace(context.benchmark, tasks=tasks), context.rules, context.gather.index)
         twins = {case: twin for case, twin in zip(order, changed.cases, strict=True) if case in mutants}
         if twins:
             report = examine(list(twins.values()), judges).report
             incomplete += (f"{name}: {reason}" for reason in report.incomplete)
-            trials += (_Trial(name, mutants[c].change, before[c], t) for c, t in zip(twins, report.tasks, strict=True))
+            trials += (Trial(name, mutants[c].change, before[c], t) for c, t in zip(twins, report.tasks, strict=True))
+
+    repeats: list[Trial] = []
+    again = [second for judge in judges if (second := second_sample(judge)) is not None]
+    if len(again) == len(judges) and (repeated := _to_repeat(cases, plans)):
+        report = examine(repeated, again).report
+        incomplete += (f"{REPEATED}: {reason}" for reason in report.incomplete)
+        repeats += (Trial(REPEATED, "", before[c], t) for c, t in zip(repeated, report.tasks, strict=True))
 
     operators = [_caught(op.name, [t for t in trials if t.operator == op.name]) for op in OPERATORS]
     mutated = [trial for trial in trials if trial.operator in {op.name for op in OPERATORS}]
     overall = _caught("all", mutated)
     hard_facts = _caught("break a rule or an id", [t for t in mutated if t.operator in BREAK_A_RULE_OR_AN_ID])
-    controls = [_control(name, [t for t in trials if t.operator == name]) for name in list(plans)[len(OPERATORS) :]]
-    rejudged = controls[:-1]  # a reordered task is the same request, so a model is not asked again
-    noise = sum(control["changed"] for control in rejudged) / (sum(control["made"] for control in rejudged) or 1)
+    controls, noise = controls_of(trials, repeats), noise_of(repeats)
     # Findings that come and go at random would "catch" mutants too, so the controls set the bar.
-    catches = bool(mutated) and overall["rate"] >= _MOSTLY and overall["interval"][0] > 2 * noise
+    bar = 2 * chance_of_a_change(controls, noise)
+    catches = bool(mutated) and overall["rate"] >= _MOSTLY and overall["interval"][0] > bar
+    steady = not any(control["beyond_noise"] for control in controls)
     scores_p = _scores_fall(mutated)
-    passed = None if incomplete or not mutated else catches and scores_p is not None and scores_p < SIGNIFICANT
+    passed = (
+        None if incomplete or not mutated else catches and steady and scores_p is not None and scores_p < SIGNIFICANT
+    )
     data = {
         "source": intact.source,
         "kind": "mutate",
@@ -105,6 +102,7 @@ def mutation_study(
         "overall": overall,
         "rule_or_id": hard_facts,
         "controls": controls,
+        "noise": noise,
         "scores_p": scores_p,
         "passed": passed,
     }
@@ -121,13 +119,20 @@ def mutation_study(
         title,
         data,
         conclusions,
-        _tables([*operators, hard_facts, overall], controls, trials),
+        _tables([*operators, hard_facts, overall], controls_table(controls, noise), trials),
         plot,
         incomplete,
     )
 
 
-def _caught(name: str, trials: Sequence[_Trial]) -> dict[str, Any]:
+def _to_repeat(cases: Sequence[Case], plans: Mapping[str, Mapping[Case, Mutant]]) -> list[Case]:
+    """The tasks of the controls. Where the grading allows none, those of the operator with the most mutants."""
+    controlled = {case for control in CONTROLS for case in plans[control.name]}
+    widest = max((plans[operator.name] for operator in OPERATORS), key=len)
+    return [case for case in cases if case in (controlled or widest)]
+
+
+def _caught(name: str, trials: Sequence[Trial]) -> dict[str, Any]:
     caught = [trial for trial in trials if new_findings(trial.before, trial.after)]
     rate, interval = stats.share(len(caught), len(trials))
     flagged = sum(trial.after.flagged for trial in caught)
@@ -141,7 +146,7 @@ def _caught(name: str, trials: Sequence[_Trial]) -> dict[str, Any]:
     }
 
 
-def _scores_fall(trials: Sequence[_Trial]) -> float | None:
+def _scores_fall(trials: Sequence[Trial]) -> float | None:
     """The checks catch mutants under any judge, even a random one, so the judge's own scores are tested too."""
     after = defaultdict(list)
     for trial in trials:
@@ -151,18 +156,12 @@ def _scores_fall(trials: Sequence[_Trial]) -> float | None:
     return stats.falling_trend([0, 1], [[old, fmean(scores)] for (_, old), scores in after.items()])
 
 
-def _control(name: str, trials: Sequence[_Trial]) -> dict[str, Any]:
-    changed = [t.before.id for t in trials if new_findings(t.before, t.after) or new_findings(t.after, t.before)]
-    return {"name": name, "made": len(trials), "changed": len(changed), "tasks": changed}
-
-
-def _tables(operators: list[dict[str, Any]], controls: list[dict[str, Any]], trials: list[_Trial]) -> list[Table]:
+def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial]) -> list[Table]:
     rates = [
         {"operator": row["name"], "made": row["made"], "caught": row["caught"], "flagged": row["flagged"]}
         | interval_cells("rate", row["rate"], row["interval"])
         for row in operators
     ]
-    unchanged = [{"control": row["name"], "made": row["made"], "changed": row["changed"]} for row in controls]
     each = [
         {
             "operator": trial.operator,
@@ -172,11 +171,11 @@ def _tables(operators: list[dict[str, Any]], controls: list[dict[str, Any]], tri
             "flagged": trial.after.flagged,
         }
         for trial in trials
-        if trial.operator != "reordered"
+        if trial.operator != REORDERED
     ]
     return [
         Table("operators", "Mutants caught, with 95% Wilson intervals", rates),
-        Table("controls", "Controls, which should change no finding about the outcome", unchanged),
+        controls,
         Table("mutants", "Each mutant", each, shown=0),
     ]
 
@@ -192,8 +191,7 @@ def _conclusions(data: Mapping[str, Any]) -> list[str]:
             how = "usually" if row["rate"] < _MOSTLY else "sometimes"
             missed = f"{row['made'] - row['caught']} of {row['made']} missed"
             lines.append(f"This judge would {how} miss {operator.defect} ({missed}).")
-    if changed := sum(control["changed"] for control in controls):
-        lines.append(f"{changed} harmless changes altered the findings; catches of that order may be noise.")
+    lines += control_lines(controls, data["noise"])
     lines.append(f"Test that the judge's own scores fall on the mutants: p = {figure(data['scores_p'], '.2g')}.")
     verdicts = {
         None: "No verdict: the study is incomplete, or no mutant could be made.",

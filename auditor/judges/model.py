@@ -47,6 +47,7 @@ class ModelJudge:
     client: Client
     rubric: Rubric = "evidence"
     rebuttal: bool = True
+    sample: int = 0
 
     @property
     def version(self) -> str:
@@ -57,6 +58,9 @@ class ModelJudge:
     @property
     def _prompt(self) -> str:
         return "paper" if self.rubric == "paper" else "judge"
+
+    def again(self) -> "ModelJudge":
+        return replace(self, sample=self.sample + 1)
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         dossiers = []
@@ -81,7 +85,8 @@ class ModelJudge:
     def _ask(self, name: str, schema: type[Answer], prompts: Sequence[tuple[Case, str]]) -> list[Answer | Failure]:
         contexts = dict.fromkeys(case.context for case, _ in prompts)
         prefixes = {context: shared_part(_instructions(name), context) for context in contexts}
-        return self.client.ask([Request(self.name, prefixes[case.context], text, schema) for case, text in prompts])
+        requests = [Request(self.name, prefixes[case.context], text, schema, self.sample) for case, text in prompts]
+        return self.client.ask(requests)
 
     def _hearing(self, answer: Judgement, case: Case, shown: Dossier, policy: Text) -> _Hearing:
         items, has_policy = numbered_items(case, shown), bool(case.context.benchmark.policy.items)

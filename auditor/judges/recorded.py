@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,7 +12,7 @@ from auditor.benchmark.values import Steps, dig, digest, merged
 from auditor.checks.case import Case
 from auditor.evidence.digest import shown_records
 from auditor.files import parse_stored, read_json
-from auditor.judges.verdict import MODEL_METRICS, Judge, Verdict
+from auditor.judges.verdict import MODEL_METRICS, Judge, Verdict, second_sample
 
 
 class Read(BaseModel):
@@ -50,6 +50,8 @@ class Recording(BaseModel):
     """By `case_key`."""
     read: dict[str, Read] = {}
     """By the same key. A verdict with no entry here holds whatever the records have become."""
+    repeats: dict[str, Verdict] = {}
+    """By the same key, what the judge said when it was asked a second time."""
 
 
 class VerdictFile(BaseModel):
@@ -68,6 +70,10 @@ class RecordedJudge:
     version: str
     verdicts: Mapping[str, Verdict]
     read: Mapping[str, Read] = field(default_factory=dict)
+    repeats: Mapping[str, Verdict] = field(default_factory=dict)
+
+    def again(self) -> "RecordedJudge | None":
+        return replace(self, verdicts=self.repeats, repeats={}) if self.repeats else None
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         return list(map(self._verdict, cases))
@@ -90,8 +96,14 @@ def read_verdicts(files: Sequence[str | Path]) -> list[Judge]:
             joined.read = {
                 key: read for key, read in joined.read.items() if key not in recording.verdicts
             } | recording.read
+            # A second answer is a repeat only of the first that it was given with.
+            replaced = {key for key, verdict in recording.verdicts.items() if joined.verdicts.get(key) != verdict}
+            joined.repeats = {key: v for key, v in joined.repeats.items() if key not in replaced} | recording.repeats
             joined.verdicts.update(recording.verdicts)
-    return [RecordedJudge(name, found.prompt_version, found.verdicts, found.read) for name, found in by_judge.items()]
+    return [
+        RecordedJudge(name, found.prompt_version, found.verdicts, found.read, found.repeats)
+        for name, found in by_judge.items()
+    ]
 
 
 class Recorder:
@@ -100,6 +112,13 @@ class Recorder:
     def __init__(self, judge: Judge) -> None:
         self.name, self.version, self._judge = judge.name, judge.version, judge
         self.recording = Recording(judge=judge.name, prompt_version=judge.version)
+
+    def again(self) -> "Recorder | None":
+        if (judge := second_sample(self._judge)) is None:
+            return None
+        second = Recorder(judge)
+        second.recording.verdicts = self.recording.repeats  # shared, so that they are saved with the first answers
+        return second
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         verdicts = self._judge(cases, findings)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from auditor.benchmark import Finding
 from auditor.checks.case import Case
@@ -43,3 +43,16 @@ class Judge(Protocol):
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         """One verdict for each case, in order, given what the checks found."""
+
+
+@runtime_checkable
+class Remembering(Protocol):
+    """A judge that gives a kept answer when it is asked the same thing twice."""
+
+    def again(self) -> Judge | None:
+        """The judge that gives a second, independent answer, or None if there is none to be had."""
+
+
+def second_sample(judge: Judge) -> Judge | None:
+    """Any other judge is simply called once more."""
+    return judge.again() if isinstance(judge, Remembering) else judge

@@ -78,11 +78,15 @@ class Request(Generic[Answer]):
     """The part that many requests share, which vendors cache."""
     prompt: str
     schema: type[Answer]
+    sample: int = 0
+    """Requests that differ only in this are asked separately. It is not sent."""
 
     @cached_property
     def id(self) -> str:
         """The SHA-256 of the whole request: its key in the cache and its `custom_id` in a batch."""
-        return digest([self.model, self.prefix, self.prompt, json.dumps(self.schema.as_json_schema())], 64)
+        parts = [self.model, self.prefix, self.prompt, json.dumps(self.schema.as_json_schema())]
+        # Users' caches hold first samples under a key without the number.
+        return digest([*parts, self.sample] if self.sample else parts, 64)
 
     def parse(self, text: str) -> Answer | Failure:
         fenced = re.fullmatch(r"\s*```(?:json)?\s*(.*)```\s*", text, re.DOTALL)
