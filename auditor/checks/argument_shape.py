@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from auditor.benchmark import Action, Citation, Finding, Tool, Weight
+from auditor.benchmark import Action, Citation, Finding, Part, Tool, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context, cite_call
 from auditor.checks.code_signature import Mismatch, costs_reward, has_fixed_signature, mismatches
@@ -35,7 +35,8 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
         return
     has_schema = tool is not None and not tool.from_code
     if tool and has_schema and (problems := list(_against_schema(call, tool))):
-        weight = case.gravest(call) if call.writes or action.compare_args is None else Weight.MINOR
+        may_matter = case.context.usage.effect(action) is not False and case.task.criteria.grades(Part.STATE)
+        weight = case.gravest(call) if call.writes or may_matter or action.compare_args is None else Weight.MINOR
         yield from (_finding(case, call, weight, problem, "its schema") for problem in problems)
         return
     found = list(mismatches(case, action, is_action))

@@ -59,7 +59,7 @@ class LocalJudge:
     def _matched(self, case: Case) -> set[str]:
         """The items that share words with the task, or with the name of a write that no rule governs."""
         governed = case.context.rules.by_tool if case.context.rules else {}
-        writes = {call.action.name for call in case.evidence.writes}
+        writes = {action.name for action in case.task.criteria.actions if case.context.usage.may_write(action)}
         matched = set(self._match(task_terms(case)))
         matched.update(item for tool in writes if not governed.get(tool) for item in self._tools.describing(tool))
         # An item that names a tool counts its callers. Only a refusal can bear on it with no call.

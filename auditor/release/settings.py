@@ -1,5 +1,6 @@
 """audit.toml. It cannot start a replay or redirect a model's calls, since it may come with a stranger's clone."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -67,7 +68,7 @@ class Settings(BaseModel):
 
 
 def _folder(source: str) -> Path:
-    return Path(source).parent if Path(source).is_file() else Path(source)
+    return Path(source).parent if os.path.isfile(source) else Path(source)  # noqa: PTH113 (Path raises on a long name)
 
 
 def find_settings(sources: Sequence[str], for_any_source: bool = False) -> Path | None:

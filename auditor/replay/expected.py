@@ -97,10 +97,11 @@ def _untried(case: Case, outline: Call, rehearsal: Rehearsal) -> Iterator[Findin
 def _refused(case: Case, call: Call, reply: Reply, rehearsal: Rehearsal) -> Iterator[Finding]:
     if not (reply.error or reply.missing):
         return
+    usage = case.context.usage
     if reply.missing:
         fault, advice = "is not among the benchmark's own tools", "Add the tool, or expect one that exists."
         weight, consequence = _if_missing(case, call)
-    elif call.writes:
+    elif usage.effect(call.action) is not False and not usage.seems_to_look_up(call.action):
         fault, advice = "fails on the benchmark's own tools", _MEND_CALL
         weight, consequence = _if_refused(case, call, rehearsal)
     else:
@@ -121,7 +122,7 @@ def _if_missing(case: Case, call: Call) -> tuple[float, str]:
     if criteria.grades(Part.CALLS):
         return Weight.ERROR, "The grader demands the call, which no agent can make."
     if criteria.grades(Part.STATE) and case.context.usage.may_write(call.action):
-        return case.gravest(call), "If it is meant to write, the graded end state lacks it."
+        return Weight.ERROR, "No agent can make the call. If it is meant to write, the graded end state lacks it."
     return Weight.MINOR, "The grader skips the call."
 
 
@@ -135,6 +136,8 @@ def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, st
     if (criteria.grades(Part.STATE) or is_unmet) and not is_made_good:
         return Weight.ERROR if is_unmet else case.gravest(call), "The graded end state lacks it."
     steps = zip(criteria.actions, rehearsal.replies, strict=True)
+    if not call.writes:
+        return Weight.MINOR, "Nothing tells whether it writes, or is a lookup that is meant to fail."
     if not criteria.grades(Part.CALLS) or any(one.key == action.key and not reply.error for one, reply in steps):
         return Weight.WEAK, "The graded end state is not affected."
     compared = action.arguments.keys() if action.compare_args is None else set(action.compare_args)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from auditor.benchmark import Signature, Tool, Toolkit
 from auditor.sources.python_source import Definition, Function, Module, assigned, last_name
+from auditor.sources.tool_effects import changes_database
 from auditor.sources.tool_schema import describe, parameters
 
 _MARKS = frozenset({"is_tool", "is_discoverable_tool"})
@@ -25,10 +26,11 @@ _UNKNOWN = Signature(is_tool=True)
 def read_functions(module: Module) -> Toolkit:
     """A `tools.py`, where each public function is a tool."""
     functions, tools = {}, {}
+    defined = {node.name: node for node in module.tree.body if isinstance(node, Function)}
     for node in module.tree.body:
         if isinstance(node, Function) and not node.name.startswith("_"):
             functions[node.name] = replace(_signature(node, module), is_tool=True)
-            tools[node.name] = _tool(node, module)
+            tools[node.name] = replace(_tool(node, module), writes=changes_database(node, defined) or None)
         elif not isinstance(node, Function):
             functions |= dict.fromkeys(_bound(node), _UNKNOWN)
     called = {last_name(node) for node in ast.walk(module.tree) if isinstance(node, ast.Call)}

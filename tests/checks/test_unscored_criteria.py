@@ -16,7 +16,8 @@ def test_criteria_count_only_inside_the_basis(library, key, value, part, severit
     [finding] = found(report, "unscored-criteria")
     assert (finding.severity, report.flagged) == (severity, False)
     assert key in cited(finding, "outcome")
-    assert library.audit(ADA, library.returning(), reward_basis=["DB", part], **{key: [value]}).findings == []
+    graded = library.audit(ADA, library.returning(), reward_basis=["DB", part], **{key: [value]})
+    assert not found(graded, "unscored-criteria") and not graded.flagged
 
 
 @pytest.mark.parametrize(("basis", "expected"), [("COMMUNICATE", ["warning"]), ("ACTION", []), ("DB", [])])

@@ -135,7 +135,7 @@ def test_a_tool_that_the_benchmarks_own_code_lacks_is_a_defect(tmp_path):
 
 
 def test_what_a_tool_does_counts_for_more_than_its_name(tmp_path):
-    tools = "def get_ticket(db): db['tickets'] = 1\ndef ping(db, order_id): return 'pong'"
+    tools = "def get_ticket(db): dict.update(db, tickets=1)\ndef ping(db, order_id): return 'pong'"
     pings = [job(call("ping", order_id=id), id=id) for id in DB["orders"]]
     folder = shop(tmp_path, job(call("get_ticket")), *pings, tools=tools)
 

@@ -104,7 +104,9 @@ def test_the_public_sets(data, name):
     report = audit(data / "bfcl" / f"BFCL_v4_multi_turn_{name}.json")
     assert len(report.tasks) == 200
     assert [report.metrics[key] for key in ("policy", "complexity", "coverage")] == [None] * 3
-    assert [task.id for task in report.tasks if task.flagged] == [f"multi_turn_{name}_173"]
+    flagged = {task.id.rpartition("_")[2]: task.findings[0].check for task in report.tasks if task.flagged}
+    dictated = dict.fromkeys(["171", "184", *["143"] * (name == "miss_param")], "dictated-text")
+    assert flagged == {"173": "argument-shape", **dictated}
     assert found(report.tasks[173], "argument-shape") and not report.tasks[198].findings
 
 
