@@ -85,6 +85,7 @@ def audit(
             replay_timeout=replay_timeout,
             levels=levels,
             play=(client, play) if play else None,
+            whole_set=not tasks,
         ).report
 
 
@@ -135,9 +136,10 @@ def examine(
     replay_timeout: float = REPLAY_SECONDS,
     levels: Levels | None = None,
     play: tuple[Client, PlayOptions] | None = None,
+    whole_set: bool = False,
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
-    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {})
+    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {}, whole_set=whole_set)
     testimonies: list[Testimony] = []
     with (
         _on_tools(cases, replay, replay_timeout) as cases,

@@ -99,9 +99,13 @@ def rebuttal(stands=True):
     return {"defence": "The scenario may settle it.", "claim_stands": stands}
 
 
+def review(*contradictions):
+    return {"reasoning": "Read.", "contradictions": contradictions}
+
+
 def content(call):
     """The default answer: every task is sound, and every claim stands."""
-    return rebuttal() if call.schema == "Rebuttal" else judgement()
+    return {"Rebuttal": rebuttal, "PolicyReview": review}.get(call.schema, judgement)()
 
 
 @dataclass

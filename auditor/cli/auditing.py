@@ -103,6 +103,7 @@ class AuditFlags(CheckFlags):
             replay=interpreter(self.replay, cases[0].context.benchmark) if play else self.replay,
             play=(asked.client, play) if play else None,
             replay_timeout=self.replay_timeout,
+            whole_set=not tasks,
         )
         # The commands that the report suggests must read the same files.
         return replace(result, report=with_scope(result.report, cases[0].context.benchmark, self.reading_options()))

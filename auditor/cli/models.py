@@ -73,7 +73,7 @@ class Models:
         from auditor.files import write_file
         from auditor.judges.recorded import verdicts_json
 
-        if any(judge.recording.verdicts for judge in self.judges):
+        if any(judge.recording.verdicts or judge.recording.reviews for judge in self.judges):
             write_file(folder / "verdicts.json", verdicts_json(self.judges))
 
 

@@ -11,8 +11,9 @@ from auditor.checks.case import Case, Context
 from auditor.evidence.text import Text
 from auditor.judges.claims import UNFIT_TO_FLAG, Heard, hear, item_ids, numbered_items
 from auditor.judges.dossier import Dossier, dossier, numbered_policy, shared_part
+from auditor.judges.policy_review import review_policy
 from auditor.judges.schema import Judgement, Mended, Rebuttal
-from auditor.judges.verdict import MODEL_METRICS, Verdict
+from auditor.judges.verdict import MODEL_METRICS, Review, Verdict
 from auditor.llm.client import Client
 from auditor.llm.request import Answer, Failure, Request, block, prompt_file
 
@@ -61,6 +62,9 @@ class ModelJudge:
 
     def again(self) -> "ModelJudge":
         return replace(self, sample=self.sample + 1)
+
+    def review_policy(self, context: Context) -> Review:
+        return review_policy(context, self.client, self.name)
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
         dossiers = []

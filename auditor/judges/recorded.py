@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from auditor.benchmark import Finding
 from auditor.benchmark.values import Steps, dig, digest, merged
-from auditor.checks.case import Case
+from auditor.checks.case import Case, Context
 from auditor.evidence.digest import shown_records
 from auditor.files import parse_stored, read_json
-from auditor.judges.verdict import MODEL_METRICS, Judge, Verdict, second_sample
+from auditor.judges.policy_parts import own_tools
+from auditor.judges.verdict import MODEL_METRICS, Judge, Review, Verdict, review_by, second_sample
 
 
 class Read(BaseModel):
@@ -52,6 +53,8 @@ class Recording(BaseModel):
     """By the same key. A verdict with no entry here holds whatever the records have become."""
     repeats: dict[str, Verdict] = {}
     """By the same key, what the judge said when it was asked a second time."""
+    reviews: dict[str, Review] | None = None
+    """By `policy_key`. None if the judge was never asked about a policy."""
 
 
 class VerdictFile(BaseModel):
@@ -64,6 +67,13 @@ def case_key(case: Case) -> str:
     return digest([case.task.fingerprint, case.context.benchmark.policy.flat])
 
 
+def policy_key(context: Context) -> str:
+    """A review holds for one policy, titles included, and for the tools if any were seen."""
+    policy, tools = context.benchmark.policy, own_tools(context)
+    titles = [document.section for document in policy.documents.values()]
+    return digest([policy.flat, titles]) + (f"-{digest(tools)}" if tools else "")
+
+
 @dataclass(frozen=True)
 class RecordedJudge:
     name: str
@@ -71,6 +81,16 @@ class RecordedJudge:
     verdicts: Mapping[str, Verdict]
     read: Mapping[str, Read] = field(default_factory=dict)
     repeats: Mapping[str, Verdict] = field(default_factory=dict)
+    reviews: Mapping[str, Review] | None = None
+
+    def review_policy(self, context: Context) -> Review | None:
+        if self.reviews is None:
+            return None
+        key = policy_key(context)
+        # Tools that only replay shows are unseen without it, which is no sign that they have changed.
+        with_tools = (review for saved, review in self.reviews.items() if saved.startswith(f"{key}-"))
+        lapsed = Review(failure="the file has no review of this version of the policy and the tools")
+        return self.reviews.get(key) or next(with_tools, lapsed)
 
     def again(self) -> "RecordedJudge | None":
         return replace(self, verdicts=self.repeats, repeats={}) if self.repeats else None
@@ -100,8 +120,10 @@ def read_verdicts(files: Sequence[str | Path]) -> list[Judge]:
             replaced = {key for key, verdict in recording.verdicts.items() if joined.verdicts.get(key) != verdict}
             joined.repeats = {key: v for key, v in joined.repeats.items() if key not in replaced} | recording.repeats
             joined.verdicts.update(recording.verdicts)
+            if recording.reviews is not None:
+                joined.reviews = (joined.reviews or {}) | recording.reviews
     return [
-        RecordedJudge(name, found.prompt_version, found.verdicts, found.read, found.repeats)
+        RecordedJudge(name, found.prompt_version, found.verdicts, found.read, found.repeats, found.reviews)
         for name, found in by_judge.items()
     ]
 
@@ -112,6 +134,12 @@ class Recorder:
     def __init__(self, judge: Judge) -> None:
         self.name, self.version, self._judge = judge.name, judge.version, judge
         self.recording = Recording(judge=judge.name, prompt_version=judge.version)
+
+    def review_policy(self, context: Context) -> Review | None:
+        if review := review_by(self._judge, context):
+            finished = {} if review.failure else {policy_key(context): review}
+            self.recording.reviews = (self.recording.reviews or {}) | finished
+        return review
 
     def again(self) -> "Recorder | None":
         if (judge := second_sample(self._judge)) is None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from auditor.benchmark import Finding
-from auditor.checks.case import Case
+from auditor.checks.case import Case, Context
 
 TASK_METRICS = ("fit", "policy", "complexity")
 MODEL_METRICS = (*TASK_METRICS, "clarity", "challenges")
+POLICY_CONTRADICTION = "model-policy-contradiction"
 
 
 @dataclass(frozen=True)
@@ -56,3 +57,21 @@ class Remembering(Protocol):
 def second_sample(judge: Judge) -> Judge | None:
     """Any other judge is simply called once more."""
     return judge.again() if isinstance(judge, Remembering) else judge
+
+
+@dataclass(frozen=True)
+class Review:
+    """What a judge says about the policy itself."""
+
+    findings: tuple[Finding, ...] = ()
+    failure: str | None = None
+
+
+@runtime_checkable
+class Reviewing(Protocol):
+    def review_policy(self, context: Context) -> Review | None: ...
+
+
+def review_by(judge: Judge, context: Context) -> Review | None:
+    """None from a judge that does not review policies."""
+    return judge.review_policy(context) if isinstance(judge, Reviewing) else None

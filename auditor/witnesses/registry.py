@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from auditor.checks.case import Check
 from auditor.checks.registry import RETIRED
 from auditor.errors import AuditError, suggestion
-from auditor.witnesses import checks, judges, replay, runs
+from auditor.witnesses import checks, judges, policy, replay, runs
 from auditor.witnesses.levels import LEVELS, Level, Levels
 from auditor.witnesses.witness import Witness
 
@@ -14,6 +14,7 @@ WITNESSES: list[Witness] = [
     checks.WITNESS,
     runs.WITNESS,
     judges.WITNESS,
+    policy.WITNESS,
 ]
 
 

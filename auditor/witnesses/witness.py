@@ -26,6 +26,8 @@ class Options:
     runs: RunOptions = field(default_factory=RunOptions)
     asker: tuple[Client, str] | None = None
     """The model for questions that are no verdict, such as why a trial failed."""
+    whole_set: bool = False
+    """Whether a whole set or split is audited for its own sake, so that a question about the set is worth its cost."""
     levels: Levels = field(default_factory=dict)
     """The pipeline applies them to what a witness says. Only a witness that builds on its own findings needs them."""
 
