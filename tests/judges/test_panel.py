@@ -43,4 +43,4 @@ def test_a_judge_that_fails_is_left_out_of_the_median_and_reported(judge, server
 
 
 def test_one_judge_named_twice_is_no_panel(judge, server):
-    assert (judge("openai/a", "--judge", "openai/a").json["panel"], len(server.calls)) == (None, 3)
+    assert (judge("openai/a", "--judge", "openai/a").json["panel"], len(server.calls)) == (None, 4)

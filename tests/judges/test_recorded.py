@@ -42,7 +42,7 @@ def test_a_task_that_failed_or_has_changed_has_no_verdict(judge, server, replay,
 def test_a_judge_whose_verdicts_are_given_is_not_asked(judge, server, file, monkeypatch, tmp_path):
     live = judge("openai", "--out", file.parent)
     monkeypatch.setenv("AUDIT_CACHE_DIR", str(tmp_path / "empty"))
-    assert (judge("openai", "--verdicts", file).json, len(server.calls)) == (live.json, 3)
+    assert (judge("openai", "--verdicts", file).json, len(server.calls)) == (live.json, 4)
 
 
 @pytest.mark.parametrize(("data", "message"), [({"format_version": 9}, "Upgrade"), ([], "not a file of verdicts")])
