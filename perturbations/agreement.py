@@ -14,6 +14,7 @@ from auditor.report.model import Report, TaskReport
 from auditor.report.study import Plot, Series, Study, Table, interval_cells, with_interval
 from perturbations.labels import Label
 from perturbations.levels import SIGNIFICANT, judge_of, lowest_score
+from perturbations.sufficiency import no_verdict, too_few_labels, too_few_scores
 
 _WORST = 10
 
@@ -50,10 +51,17 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
     incomplete = [reason for report, _ in pairs for reason in report.incomplete]
     # Risk includes the checks, which would carry a model that answers at random.
     own = _by_own_scores(truth, tasks) if any(set(report.judges) - {"local"} for report, _ in pairs) else None
-    if data["auroc"] is None:
-        agrees = any(map(_beyond_chance, by_metric.values()))
+    if any(truth.values()) or not by_metric:
+        scored_by_model = [broken for key, broken in truth.items() if lowest_score(tasks[key]) is not None]
+        lacking = too_few_labels(scored_by_model if own else truth.values())
+        # Risk can rank the broken tasks first and still flag none of them.
+        finds = (data["cohen_kappa"] or 0) > 0
+        agrees = finds and _beyond_chance(data) and (own is None or _beyond_chance(own))
     else:
-        agrees = _beyond_chance(data) and (own is None or _beyond_chance(own))
+        testable = [row for row in by_metric.values() if not row["lacking"]]
+        lacking = None if testable else max(by_metric.values(), key=lambda row: row["tasks"])["lacking"]
+        agrees = any(_beyond_chance(row, SIGNIFICANT / len(testable)) for row in testable)
+    undecided = no_verdict(incomplete, lacking)
     source = ", ".join(report.source for report, _ in pairs)
     data = {"source": source, "judges": pairs[0][0].judges, "labelled": len(labelled), **data} | {
         "classes": classes,
@@ -63,24 +71,28 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
         "metrics": by_metric,
         "raters": _among_raters(labelled),
         "disagreements": worst[:_WORST],
-        "passed": None if incomplete else agrees,
+        "passed": None if undecided else agrees,
     }
     recall = [
         {"class": name, **row} | interval_cells("share", *stats.share(row["flagged"], row["total"]))
         for name, row in classes.items()
     ]
-    scored = [{"metric": metric} | {k: v for k, v in row.items() if k != "varied"} for metric, row in by_metric.items()]
+    scored = [
+        {"metric": metric} | {k: v for k, v in row.items() if k not in ("varied", "lacking")}
+        for metric, row in by_metric.items()
+    ]
     tables = [
         Table("classes", "Flagged in each class, with 95% Wilson intervals", recall),
         Table("metrics", "Scores against the raters' mean", scored),
         Table("disagreements", "Worst disagreements", worst, shown=5),
     ]
     title = f"Agreement with labels: {source}, judge {judge_of(pairs[0][0])}"
-    return Study("validate", title, data, _conclusions(data), tables, _plot(truth, tasks, by_metric), incomplete)
+    conclusions = _conclusions(data, undecided)
+    return Study("validate", title, data, conclusions, tables, _plot(truth, tasks, by_metric), incomplete)
 
 
-def _beyond_chance(found: Mapping[str, Any]) -> bool:
-    return found["kendall_p"] is not None and found["kendall_tau"] > 0 and found["kendall_p"] < SIGNIFICANT
+def _beyond_chance(found: Mapping[str, Any], level: float = SIGNIFICANT) -> bool:
+    return found["kendall_p"] is not None and found["kendall_tau"] > 0 and found["kendall_p"] < level
 
 
 def _by_own_scores(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> dict[str, float | None]:
@@ -121,7 +133,9 @@ def _by_score(metric: str, labelled: Mapping[str, list[Label]], tasks: Mapping[s
     given = {key: mean for key, labels in labelled.items() if (mean := _mean_score(labels, metric)) is not None}
     judged = {key: score for key in given if (score := tasks[key].scores.get(metric)) is not None}
     counts = {"tasks": len(judged), "not_assessed": len(given) - len(judged), "varied": len(set(given.values())) > 1}
-    return counts | stats.correlations(list(judged.values()), [given[key] for key in judged]) if given else {}
+    theirs = [given[key] for key in judged]
+    figures = stats.correlations(list(judged.values()), theirs)
+    return {**counts, **figures, "lacking": too_few_scores(theirs)} if given else {}
 
 
 def _among_raters(labelled: Mapping[str, list[Label]]) -> dict[str, Any]:
@@ -179,7 +193,7 @@ def _plot(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport], by_metric:
     return Plot("lines", "share of fine tasks above a threshold", "share of broken tasks above it", curves)
 
 
-def _conclusions(data: Mapping[str, Any]) -> list[str]:
+def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
     lines = []
     if data["auroc"] is not None:
         tau, rho = (
@@ -211,8 +225,9 @@ def _conclusions(data: Mapping[str, Any]) -> list[str]:
     if data["lapsed"]:
         lines.append(f"Labels left out because their tasks have changed or are gone: {data['lapsed']}.")
     verdicts = {
-        None: "No verdict until the audit is complete.",
         True: "The judge passes: it agrees with the labels beyond chance.",
-        False: "The judge fails: it is not shown to agree with the labels beyond chance.",
+        False: "The judge fails: it flags none of the broken tasks."
+        if data["recall"] == 0
+        else "The judge fails: it is not shown to agree with the labels beyond chance.",
     }
-    return [*lines, verdicts[data["passed"]]]
+    return [*lines, undecided or verdicts[data["passed"]]]

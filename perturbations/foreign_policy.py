@@ -1,7 +1,7 @@
 """Give the tasks another domain's policy. Whatever depends on the policy should fall, and fit should not."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from auditor.checks.case import Case, Context
@@ -12,6 +12,7 @@ from auditor.report.console import figure
 from auditor.report.figures import is_local, study_notes
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable
+from perturbations.sufficiency import no_verdict, too_few_compared
 
 _FIT_TOLERANCE = 1.0
 
@@ -69,10 +70,9 @@ def policy_study(
             "The local judge scores only the writes that a rule governs. A model judge reads any policy."
         )
     incomplete = intact.incomplete + damaged.incomplete
-    decided = [outcome for outcome in outcomes.values() if outcome is not None]
-    passed = None if incomplete or (all(decided) and outcomes["policy"] is None) else all(decided)
+    undecided = no_verdict(incomplete, _lacking(levels, outcomes))
+    passed = None if undecided else all(outcomes.values())
     verdicts = {
-        None: "No verdict: the study is incomplete, or the policy score could not be compared.",
         True: "The judge passes: it reads the policy that it is given.",
         False: "The judge fails: its scores do not follow the policy as they should.",
     }
@@ -91,4 +91,15 @@ def policy_study(
     title = f"The policy of {other.benchmark.name} on {intact.source}, judge {judge_of(intact)}"
     tables = [levels.table(), levels.task_table(["fit", "policy", "complexity"])]
     plot = levels.plot("tasks under the foreign policy (%)")
-    return Study("policy", title, data, [*conclusions, verdicts[passed]], tables, plot, incomplete)
+    return Study("policy", title, data, [*conclusions, undecided or verdicts[bool(passed)]], tables, plot, incomplete)
+
+
+def _lacking(levels: Levels, outcomes: Mapping[str, bool | None]) -> str | None:
+    """One metric that goes wrong on enough tasks fails the judge. A pass takes enough evidence on all of them."""
+    gaps: dict[str, str | None] = {}
+    for metric, outcome in outcomes.items():
+        pairs = levels.pairs("complexity" if metric == "coverage" else metric)
+        gaps[metric] = "it was not assessed" if outcome is None else too_few_compared(pairs)
+    if any(not gap and not outcomes[metric] for metric, gap in gaps.items()):
+        return None
+    return next((f"for {metric}, {gap}" for metric, gap in gaps.items() if gap), None)

@@ -87,6 +87,10 @@ class Levels:
         means = list({level["damaged"]: level["metrics"].get(metric) for level in self.levels}.values())
         return None not in means and all(after < before for before, after in pairwise(means))
 
+    def pairs(self, metric: str) -> list[tuple[float | None, float | None]]:
+        """Each damaged task's score, before and after."""
+        return [(self.intact.tasks[n].scores.get(metric), task.scores.get(metric)) for n, task in self.damaged.items()]
+
     def trend_p(self, metric: str) -> float | None:
         by_task = zip(*(self.tasks(rate) for rate in self.members), strict=True)
         rows = [scores for tasks in by_task if len(scores := scores_of(tasks, metric)) == len(self.members)]

@@ -27,6 +27,7 @@ from perturbations.controls import (
 from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable
 from perturbations.mutation import Material, Mutant, Operator
 from perturbations.operators import BREAK_A_RULE_OR_AN_ID, CONTROLS, OPERATORS
+from perturbations.sufficiency import no_verdict, too_few_compared
 
 _MOSTLY, _RELIABLY = 0.5, 0.9
 
@@ -89,10 +90,10 @@ def mutation_study(
     bar = 2 * chance_of_a_change(controls, noise)
     catches = bool(mutated) and overall["rate"] >= _MOSTLY and overall["interval"][0] > bar
     steady = not any(control["beyond_noise"] for control in controls)
-    scores_p = _scores_fall(mutated)
-    passed = (
-        None if incomplete or not mutated else catches and steady and scores_p is not None and scores_p < SIGNIFICANT
-    )
+    scores = _score_pairs(mutated)
+    scores_p = stats.falling_trend([0, 1], [[old, new] for old, new in scores if old is not None and new is not None])
+    undecided = no_verdict(incomplete, too_few_compared(scores))
+    passed = None if undecided else catches and steady and scores_p is not None and scores_p < SIGNIFICANT
     data = {
         "source": intact.source,
         "kind": "mutate",
@@ -113,7 +114,7 @@ def mutation_study(
         "share caught",
         [Series("caught", *([row[k] for row in operators] for k in ("name", "rate", "interval")))],
     )
-    conclusions = _conclusions(data)
+    conclusions = _conclusions(data, undecided)
     return Study(
         "mutate",
         title,
@@ -146,14 +147,14 @@ def _caught(name: str, trials: Sequence[Trial]) -> dict[str, Any]:
     }
 
 
-def _scores_fall(trials: Sequence[Trial]) -> float | None:
+def _score_pairs(trials: Sequence[Trial]) -> list[tuple[float | None, float | None]]:
     """The checks catch mutants under any judge, even a random one, so the judge's own scores are tested too."""
-    after = defaultdict(list)
+    after: dict[tuple[str, float | None], list[float]] = defaultdict(list)
     for trial in trials:
-        if (old := lowest_score(trial.before)) is not None and (new := lowest_score(trial.after)) is not None:
-            after[trial.before.fingerprint, old].append(new)
+        new = lowest_score(trial.after)
+        after[trial.before.fingerprint, lowest_score(trial.before)] += [] if new is None else [new]
     # One task's mutants share its intact score, so they count as one observation.
-    return stats.falling_trend([0, 1], [[old, fmean(scores)] for (_, old), scores in after.items()])
+    return [(old, fmean(scores) if scores else None) for (_, old), scores in after.items()]
 
 
 def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial]) -> list[Table]:
@@ -180,7 +181,7 @@ def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial
     ]
 
 
-def _conclusions(data: Mapping[str, Any]) -> list[str]:
+def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
     operators, overall, controls = data["operators"], data["overall"], data["controls"]
     rate = with_interval(overall["rate"], overall["interval"], ".0%")
     lines = [f"Caught {overall['caught']} of {overall['made']} mutants: {rate}."]
@@ -194,8 +195,7 @@ def _conclusions(data: Mapping[str, Any]) -> list[str]:
     lines += control_lines(controls, data["noise"])
     lines.append(f"Test that the judge's own scores fall on the mutants: p = {figure(data['scores_p'], '.2g')}.")
     verdicts = {
-        None: "No verdict: the study is incomplete, or no mutant could be made.",
         True: "The judge passes: it catches most mutants, well above the controls.",
         False: "The judge fails: it misses most mutants, reacts to harmless changes, or scores mutants no lower.",
     }
-    return [*lines, verdicts[data["passed"]]]
+    return [*lines, undecided or verdicts[data["passed"]]]

@@ -11,8 +11,10 @@ from auditor.judges.verdict import TASK_METRICS, Judge
 from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.figures import study_notes
+from auditor.report.model import Report
 from auditor.report.study import Plot, Series, Study, Table, interval_cells
 from perturbations.levels import scores_of
+from perturbations.sufficiency import FEWEST_TASKS
 
 _METRICS = (*TASK_METRICS, "coverage", "sound")
 
@@ -37,12 +39,16 @@ def rank_study(
         report = examine(cases, judges).report
         incomplete += (f"{name}: {reason}" for reason in report.incomplete)
         warnings += (f"{name}: {finding.message}" for finding in report.findings if finding.check == "self-judged")
+        if (known := len(_flags(report))) < FEWEST_TASKS:
+            warnings.append(
+                f"{name}: {known} of its tasks were assessed, too few to rank it by; it takes {FEWEST_TASKS}."
+            )
         rows[name] = {
             "source": name,
             "tasks": len(cases),
             "malformed": sum(bool(case.task.malformed) for case in cases),
             "generated_by": sorted({case.task.generated_by for case in cases if case.task.generated_by}),
-            "metrics": report.metrics | {"sound": round(1 - report.summary.flagged / len(cases), 3)},
+            "metrics": report.metrics | {"sound": _sound(report)},
             "estimates": report.estimates,
             "intervals": {m: stats.mean_interval(scores_of(report.tasks, m), seed) for m in TASK_METRICS},
             "assessed": {metric: len(scores_of(report.tasks, metric)) for metric in TASK_METRICS},
@@ -54,7 +60,7 @@ def rank_study(
         conclusions.append("Coverage grows with the number of tasks, and these sets differ in size.")
     if expected:
         shares = ", ".join(f"{metric} {figure(share)}" for metric, share in ordering.items())
-        conclusions.append(f"Share of pairs in the expected order (a tie is not): {shares}.")
+        conclusions.append(f"Share of pairs in the expected order (a tie or a missing figure is not): {shares}.")
     data = {
         "judges": ["local", *(judge.name for judge in judges)],
         "sets": list(rows.values()),
@@ -81,12 +87,23 @@ def rank_study(
     ]
     title = f"Task sets side by side, judge {', '.join(judge.name for judge in judges) or 'local'}"
     tables = [
-        Table("sets", "The sets; sound is the share of tasks not flagged", sizes),
+        Table("sets", "The sets; sound is the share of assessed tasks not flagged", sizes),
         Table("means", "Means over the tasks assessed, with 95% bootstrap intervals", means),
     ]
     return Study("rank", title, data, conclusions, tables, Plot("bars", "", "mean", series), incomplete)
 
 
+def _flags(report: Report) -> list[bool]:
+    """A task that nothing could assess is neither sound nor broken."""
+    return [task.flagged for task in report.tasks if task.assessed or task.flagged]
+
+
+def _sound(report: Report) -> float | None:
+    flags = _flags(report)
+    return round(1 - sum(flags) / len(flags), 3) if flags else None
+
+
 def _ordered(values: Sequence[float | None]) -> float | None:
-    pairs = [(a, b) for a, b in combinations(values, 2) if a is not None and b is not None]
-    return round(sum(a > b for a, b in pairs) / len(pairs), 3) if pairs else None
+    pairs = list(combinations(values, 2))
+    in_order = [a > b for a, b in pairs if a is not None and b is not None]
+    return round(sum(in_order) / len(pairs), 3) if in_order else None

@@ -16,6 +16,7 @@ from auditor.report.console import figure
 from auditor.report.figures import study_notes
 from auditor.report.study import Study
 from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of
+from perturbations.sufficiency import no_verdict, too_few_compared
 
 _PASSING_AUROC = 0.7
 _CANDIDATES = 25
@@ -139,6 +140,7 @@ def swap_study(
     falls, trend_p = levels.falls_at_every_step("fit"), levels.trend_p("fit")
     incomplete = intact.incomplete + damaged.incomplete
     noticed = falls and trend_p is not None and trend_p < SIGNIFICANT and (auroc or 0) >= _PASSING_AUROC
+    undecided = no_verdict(incomplete, too_few_compared(levels.pairs("fit")))
     unassessed = len(damaged.tasks) - len(scores_of(damaged.tasks, "fit"))
     conclusions = [
         *study_notes(intact.judges),
@@ -150,9 +152,8 @@ def swap_study(
             if len(pairs) < max(wanted.values())
             else []
         ),
-        "No verdict until the study is complete."
-        if incomplete
-        else f"The judge {'passes: it notices' if noticed else 'fails: it does not reliably notice'} swapped outcomes.",
+        undecided
+        or f"The judge {'passes: it notices' if noticed else 'fails: it does not reliably notice'} swapped outcomes.",
     ]
     data = {
         "source": intact.source,
@@ -166,7 +167,7 @@ def swap_study(
         "trend_p": trend_p,
         "auroc": auroc,
         "auroc_given_write": auroc_writes,
-        "passed": None if incomplete else noticed,
+        "passed": None if undecided else noticed,
         "swaps": [[a.task.id, b.task.id] for a, b in pairs],
     }
     title = f"Swapped outcomes{' between similar tasks' * hard}: {intact.source}, judge {judge_of(intact)}"
