@@ -207,7 +207,12 @@ def _is_lookup(case: Case, call: Call) -> bool:
 
 def lookups_removed(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     actions = case.task.criteria.actions
-    kept = [call.action for call in case.evidence.calls[: len(actions)] if not _is_lookup(case, call)]
+    # A hand-off changes no record, but it is part of what the agent should do, so removing it is not harmless.
+    kept = [
+        call.action
+        for call in case.evidence.calls[: len(actions)]
+        if not _is_lookup(case, call) or case.context.usage.hands_off(call.action)
+    ]
     if case.task.criteria.grades(Part.CALLS) or len(kept) == len(actions):
         return None
     return Mutant(with_actions(case.task, kept), "lookups removed")
