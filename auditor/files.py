@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -146,6 +147,20 @@ def parse_stored(model: type[Model], data: Any, path: Path, what: str) -> Model:
     except ValidationError as error:
         cause = explain(error)
         raise AuditError(f"{path}: not {what}: {cause}{'' if cause.endswith('?') else '.'}") from error
+
+
+def check_writable(folder: Path) -> None:
+    """Raise unless files can be written in the folder, which need not exist yet. Nothing is left behind."""
+    nearest = next(place for place in (folder, *folder.parents) if present(place))
+    try:
+        if not nearest.is_dir():
+            raise AuditError(f"Cannot write {folder}: {nearest} is a file, not a folder.")
+        with tempfile.TemporaryDirectory(dir=nearest) as trial:
+            Path(trial, *(part for part in folder.relative_to(nearest).parts if part != "..")).mkdir(
+                parents=True, exist_ok=True
+            )
+    except (OSError, ValueError) as error:
+        raise AuditError(f"Cannot write {folder}: {getattr(error, 'strerror', error)}.") from error
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -4,7 +4,7 @@
         server.script(RATE_LIMIT, on="some words of one task")
         cli("run", folder, "--judge", "openai/m", "--base-url", server.url)
 
-An answer is a dict (sent as JSON), a string (sent as it is) or one of the faults below. In a conversation it
+An answer is a dict (sent as JSON), a string (sent as it is) or a fault from vendor_answers.py. In a conversation it
 can also be a `Turn`, such as `Turn(calls=[("get_order", {"order_id": "A1"})])`; see `Call.history` and `Call.tools`.
 A request that the real API would refuse gets a 400.
 """
@@ -12,247 +12,57 @@ A request that the real API would refuse gets a 400.
 import json
 import threading
 import time
-from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from vendor_answers import (
+    DROP,
+    HANG,
+    OFF_SCHEMA,
+    RATE_LIMIT,
+    REFUSAL,
+    TOO_LONG,
+    TRUNCATION,
+    VENDORS,
+    Raw,
+    Status,
+    Turn,
+    attempt,
+    claim,
+    content,
+    judgement,
+    mended,
+    rebuttal,
+    review,
+)
+from vendor_bodies import Call, as_lines, completion, error_body, read_requests, result_row, write_answers
 from vendor_rules import objection
 
-VENDORS = ("openai", "anthropic")
-
-
-@dataclass(frozen=True)
-class Status:
-    """An HTTP error, or in a batch an errored row."""
-
-    code: int
-    message: str = "something went wrong"
-    retry_after: float = 0.001
-
-
-@dataclass(frozen=True)
-class Raw:
-    """A response that is not the API's, as a proxy or the wrong URL gives."""
-
-    text: str
-    content_type: str = "text/html"
-    missing_bytes: int = 0
-    """Promised and never sent, as when a connection is lost."""
-
-
-@dataclass(frozen=True)
-class Turn:
-    """A reply with tool calls, each a name and its arguments. Arguments given as a string are sent as they are."""
-
-    text: str = ""
-    calls: tuple | list = ()
-    ids: tuple | list | None = None
-    """In place of unique ones."""
-    thinking: str | None = None
-    """Sent in every form that the vendor's API has, with signatures."""
-
-
-RATE_LIMIT = Status(429, "Rate limit reached")
-TOO_LONG = Status(400, "prompt is too long: 250000 tokens > 200000 maximum")
-REFUSAL, TRUNCATION = object(), object()
-HANG = object()
-"""No response until the server closes."""
-DROP = object()
-"""The connection closes with no response. In a batch, the row is missing."""
-
-
-def judgement(*findings, **changes):
-    scores = {"deciding_items": [1], "challenged_items": [], "fit": 10, "policy": 10, "clarity": 10}
-    reasoning = {"match": "Equal.", "right_end_state": "As expected.", "likeliest_other_run": "None."}
-    return {**reasoning, "findings": findings, **scores, **changes}
-
-
-def attempt(*calls, **changes):
-    """Each call is a tool's name, its arguments, and the expected action that it alters or 0."""
-    edits = [
-        {"changes": number, "before": 0, "tool": tool, "by_user": False, "arguments": json.dumps(arguments)}
-        for tool, arguments, number in calls
-    ]
-    return {"leaves_out": [], "calls": edits, "does_not_say": [], "says": "", "fails_statement": 0, **changes}
-
-
-def mended(other=None):
-    return {"reasoning": "A slip.", "can_be_mended": other is not None, "attempt": other or attempt()}
-
-
-def claim(quote, source="scenario", **changes):
-    return {
-        "kind": "missing-fallback",
-        "problem": "The scenario does not say what the user does next.",
-        "attempt": attempt(leaves_out=[1]),
-        "quotes": [{"source": source, "text": quote}],
-        "policy_items": [],
-        "action": 0,
-        "same_as_fact": 0,
-        "frequency": "often",
-        "fix": "Say what the user does.",
-        **changes,
-    }
-
-
-def rebuttal(stands=True):
-    return {"defence": "The scenario may settle it.", "claim_stands": stands}
-
-
-def review(*contradictions):
-    return {"reasoning": "Read.", "contradictions": contradictions}
-
-
-def content(call):
-    """The default answer: every task is sound, and every claim stands."""
-    return {"Rebuttal": rebuttal, "PolicyReview": review}.get(call.schema, judgement)()
-
-
-@dataclass
-class Call:
-    """One request for an answer, live, in a batch or in an exported file."""
-
-    vendor: str
-    body: dict
-    batch: bool = False
-    started: float = field(default_factory=time.perf_counter)
-    ended: float | None = None
-
-    @property
-    def model(self):
-        return self.body["model"]
-
-    @property
-    def prefix(self):
-        if self.vendor == "anthropic":
-            return _text(self.body.get("system"))
-        return "".join(_text(message["content"]) for message in self.body["messages"] if message["role"] == "system")
-
-    @property
-    def tools(self):
-        """The names of those on offer."""
-        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
-
-    @property
-    def history(self):
-        """The role, text and calls (name, arguments) of each message, alike for both vendors. Results are `tool`."""
-        history = []
-        for message in self.body["messages"]:
-            blocks = message["content"] if isinstance(message["content"], list) else []
-            results = [("tool", _text(block["content"]), []) for block in blocks if block["type"] == "tool_result"]
-            calls = [(block["name"], block["input"]) for block in blocks if block["type"] == "tool_use"]
-            functions = [call["function"] for call in message.get("tool_calls", ())]
-            calls += [(function["name"], json.loads(function["arguments"])) for function in functions]
-            history += results
-            if message["role"] != "system" and (not results or _text(blocks)):
-                history.append((message["role"], _text(message["content"]), calls))
-        return history
-
-    @property
-    def turns(self):
-        """The prompt, then any rejected answer and the reason."""
-        return [_text(message["content"]) for message in self.body["messages"] if message["role"] != "system"]
-
-    @property
-    def prompt(self):
-        return self.turns[0]
-
-    @property
-    def schema(self):
-        """The name of the class that the answer must fit, or None in a conversation."""
-        if not {"output_config", "response_format"} & self.body.keys():
-            return None
-        if self.vendor == "anthropic":
-            return self.body["output_config"]["format"]["schema"]["title"]
-        return self.body["response_format"]["json_schema"]["name"]
-
-
-def _text(parts):
-    return parts if isinstance(parts, str) else "".join(part.get("text", "") for part in parts or ())
-
-
-def read_requests(file):
-    return [json.loads(line) for line in file.read_text().splitlines()]
-
-
-def write_answers(requests, file, answer=content):
-    """Answer a file from --export-requests, as an engine would."""
-    calls = {row["custom_id"]: Call("openai", row["body"], batch=True) for row in read_requests(requests)}
-    assert not (refused := [reason for call in calls.values() if (reason := objection("openai", call.body))]), refused
-    file.write_text(_lines(_row(key, call, answer(call), (0, 0)) for key, call in calls.items()))
-    return file
-
-
-def _lines(rows):
-    return "".join(json.dumps(row) + "\n" for row in rows if row)
-
-
-def _error(vendor, message):
-    error = {"error": {"type": "api_error", "message": message}}
-    return {"type": "error", **error} if vendor == "anthropic" else error
-
-
-def _add_turn(body, call, turn):
-    ids = turn.ids or [f"call_{len(call.body['messages'])}_{n}" for n in range(len(turn.calls))]
-    calls = [(key, name, arguments) for key, (name, arguments) in zip(ids, turn.calls, strict=True)]
-    if call.vendor == "anthropic":
-        thinking = {"type": "thinking", "thinking": turn.thinking, "signature": f"signed {turn.thinking}"}
-        body["content"] = [
-            *([thinking, {"type": "redacted_thinking", "data": "sealed"}] if turn.thinking else []),
-            *(body["content"] if turn.text else []),
-            *({"type": "tool_use", "id": key, "name": name, "input": arguments} for key, name, arguments in calls),
-        ]
-        body["stop_reason"] = "tool_use" if calls else "end_turn"
-        return
-    [choice] = body["choices"]
-    signed = {"extra_content": {"google": {"thought_signature": f"signed {turn.thinking}"}}} if turn.thinking else {}
-    message = choice["message"]
-    message["content"] = turn.text or None
-    if turn.thinking:
-        message["reasoning_content"] = turn.thinking
-        message["reasoning_details"] = [{"type": "reasoning.encrypted", "data": "sealed"}]
-    for key, name, arguments in calls:
-        function = {"name": name, "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments)}
-        message.setdefault("tool_calls", []).append({"id": key, "type": "function", "function": function, **signed})
-        choice["finish_reason"] = "tool_calls"
-
-
-def _completion(call, answer, usage):
-    turn, answer = (answer, answer.text) if isinstance(answer, Turn) else (None, answer)
-    refused, cut = answer is REFUSAL, answer is TRUNCATION
-    text = None if refused else '{"right_end' if cut else answer if isinstance(answer, str) else json.dumps(answer)
-    if call.vendor == "anthropic":
-        names = ("input_tokens", "output_tokens")
-        body = {
-            "type": "message",
-            "role": "assistant",
-            "content": [] if refused else [{"type": "text", "text": text}],
-            "stop_reason": "refusal" if refused else "max_tokens" if cut else "end_turn",
-        }
-    else:
-        names = ("prompt_tokens", "completion_tokens")
-        message = {"role": "assistant", "content": text, "refusal": "I cannot help." if refused else None}
-        choice = {"index": 0, "message": message, "finish_reason": "length" if cut else "stop"}
-        body = {"object": "chat.completion", "created": 0, "choices": [choice]}
-    if turn:
-        _add_turn(body, call, turn)
-    return {
-        "id": "1",
-        "model": call.model,
-        **body,
-        **({"usage": dict(zip(names, usage, strict=True))} if usage else {}),
-    }
-
-
-def _row(key, call, answer, usage):
-    if answer is DROP:
-        return None
-    failed = isinstance(answer, Status)
-    body = _error(call.vendor, answer.message) if failed else _completion(call, answer, usage)
-    if call.vendor == "anthropic":
-        result = {"type": "errored", "error": body} if failed else {"type": "succeeded", "message": body}
-        return {"custom_id": key, "result": result}
-    return {"custom_id": key, "response": {"status_code": answer.code if failed else 200, "body": body}, "error": None}
+__all__ = [
+    "DROP",
+    "HANG",
+    "OFF_SCHEMA",
+    "RATE_LIMIT",
+    "REFUSAL",
+    "TOO_LONG",
+    "TRUNCATION",
+    "VENDORS",
+    "Call",
+    "FakeVendor",
+    "Raw",
+    "Status",
+    "Turn",
+    "attempt",
+    "claim",
+    "content",
+    "judgement",
+    "mended",
+    "read_requests",
+    "rebuttal",
+    "review",
+    "write_answers",
+]
 
 
 class FakeVendor:
@@ -265,6 +75,11 @@ class FakeVendor:
         """When set, any other key gets a 401 that repeats it."""
         self.usage = (1000, 100)
         """The input and output tokens of each answer, or None to report none."""
+        self.amend = lambda call, body: body
+        """Changes each live response, to imitate one kind of server."""
+        self.receipt_fault = None
+        """When set, the response to a new batch, which starts all the same."""
+        self._listed = []
         self.batches_end = True
         self.batch_error = None
         """When set, OpenAI's batches fail as a whole with this message."""
@@ -320,14 +135,20 @@ class FakeVendor:
         self._closing.wait(None if answer is HANG else self.delay)
         call.ended = time.perf_counter()
         is_fault = answer is HANG or answer is DROP or isinstance(answer, Status | Raw)
-        return answer if is_fault else _completion(call, answer, self.usage)
+        return answer if is_fault else self.amend(call, completion(call, answer, self.usage))
 
-    def _start_batch(self, vendor, bodies):
+    def _start_batch(self, vendor, bodies, metadata=None):
         calls = {key: Call(vendor, body, batch=True) for key, body in bodies.items()}
-        rows = [_row(key, call, self._answer_to(call), self.usage) for key, call in calls.items()]
+        rows = [result_row(key, call, self._answer_to(call), self.usage) for key, call in calls.items()]
         # The services promise no order.
         self.batches.append([row for row in reversed(rows) if row])
-        return {"id": str(len(self.batches) - 1)}
+        now = datetime.now(UTC)
+        counts = {"processing": len(rows), "succeeded": 0, "errored": 0, "canceled": 0, "expired": 0}
+        created = now.isoformat() if vendor == "anthropic" else int(now.timestamp())
+        batch = {"id": str(len(self.batches) - 1), "created_at": created, "request_counts": counts}
+        self._listed.insert(0, batch | {"metadata": metadata})
+        self._closing.wait(None if self.receipt_fault is HANG else 0)
+        return self.receipt_fault or batch
 
     def _file(self, text):
         self._files.append(text)
@@ -339,20 +160,25 @@ class FakeVendor:
         state = {"id": name, "status": "completed" if self.batches_end else "in_progress"}
         for key, succeeded in (("output_file_id", True), ("error_file_id", False)):
             rows = [row for row in self.batches[int(name)] if (row["response"]["status_code"] == 200) == succeeded]
-            state[key] = self._file(_lines(rows)) if rows and self.batches_end else None
+            state[key] = self._file(as_lines(rows)) if rows and self.batches_end else None
         return state
 
-    def _respond(self, vendor, path, headers, data):
+    def _respond(self, vendor, target, headers, data):
         key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
         self.keys.add(key)
         if self.key and key != self.key:
             return Status(401, f"Incorrect API key provided: {key}")
-        match path.strip("/").split("/"):
-            case ["v1", "chat", "completions"] | ["v1", "messages"]:
-                return self._live(Call(vendor, json.loads(data)))
+        match target.partition("?")[0].strip("/").split("/"):
+            case (
+                ["v1", "chat", "completions"] | ["openai", "deployments", _, "chat", "completions"] | ["v1", "messages"]
+            ):
+                sent = {name.lower(): value for name, value in headers.items()}
+                return self._live(Call(vendor, json.loads(data), headers=sent, target=target))
             case _ if self.service_fault:
                 self._closing.wait(None if self.service_fault is HANG else 0)
                 return self.service_fault
+            case ["v1", "batches"] | ["v1", "messages", "batches"] if not data:
+                return {"data": self._listed, "has_more": False}
             case ["v1", "files"]:
                 form = message_from_bytes(f"Content-Type: {headers['content-type']}\r\n\r\n".encode() + data)
                 [upload] = [part for part in form.get_payload() if part.get_filename()]
@@ -361,7 +187,9 @@ class FakeVendor:
                 return self.results_fault or Raw(self._files[int(name)], "application/octet-stream")
             case ["v1", "batches"]:
                 rows = map(json.loads, self._files[int(json.loads(data)["input_file_id"])].splitlines())
-                return self._start_batch(vendor, {row["custom_id"]: row["body"] for row in rows})
+                return self._start_batch(
+                    vendor, {row["custom_id"]: row["body"] for row in rows}, json.loads(data).get("metadata")
+                )
             case ["v1", "batches", name]:
                 return self._openai_batch(name)
             case ["v1", "messages", "batches"]:
@@ -372,7 +200,7 @@ class FakeVendor:
                 results = f"{self.url}/messages/batches/{name}/results"
                 return {"id": name, "processing_status": state, "results_url": results}
             case ["v1", "messages", "batches", name, "results"]:
-                return self.results_fault or Raw(_lines(self.batches[int(name)]), "application/binary")
+                return self.results_fault or Raw(as_lines(self.batches[int(name)]), "application/binary")
         return Status(404, "Not Found")
 
 
@@ -394,14 +222,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         vendor = "anthropic" if "anthropic-version" in self.headers else "openai"
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
-        reply = self.server.vendor._respond(vendor, self.path.partition("?")[0], self.headers, data)
+        reply = self.server.vendor._respond(vendor, self.path, self.headers, data)
         if reply is HANG or reply is DROP:
             self.close_connection = True
             return
         self.send_response(reply.code if isinstance(reply, Status) else 200)
         if isinstance(reply, Status):
             self.send_header("Retry-After", str(reply.retry_after))
-            reply = _error(vendor, reply.message)
+            reply = error_body(vendor, reply.message)
         raw = reply if isinstance(reply, Raw) else Raw(json.dumps(reply), "application/json")
         self.send_header("Content-Type", raw.content_type)
         self.send_header("Content-Length", str(len(raw.text.encode()) + raw.missing_bytes))

@@ -9,6 +9,15 @@ from typing import Annotated, Any
 import typer
 
 
+def writable(folder: Path | None) -> Path | None:
+    """Refuse a folder that cannot be written before the work, which may cost money, and not after it."""
+    if folder:
+        from auditor.files import check_writable
+
+        check_writable(folder)
+    return folder
+
+
 class Format(StrEnum):
     TEXT = "text"
     JSON = "json"
@@ -22,7 +31,9 @@ FormatOption = Annotated[Format, typer.Option("--format", help="With json, stand
 Rules = Annotated[Path | None, typer.Option("--rules", metavar="FILE", help="A rule pack for the policy.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="ID", help="Only this task. Repeatable.")]
 Split = Annotated[str | None, typer.Option("--split", metavar="NAME", help="Only this split's tasks.")]
-Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Write the results to this folder.")]
+Out = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", callback=writable, help="Write the results to this folder.")
+]
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same choices.")]
 MinSupport = Annotated[
     int, typer.Option("--min-support", min=1, metavar="K", help="Use the guidelines that K tasks support.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from auditor.cli.models import ModelFlags, Models
+from auditor.cli.servers import without_headers
 from auditor.errors import AuditError
 from auditor.llm.options import Server
 from auditor.play.options import PlayOptions
@@ -90,7 +91,7 @@ def interpreter(replay: str | None, benchmark: "Benchmark") -> str:
     if replay:
         return replay
     python = benchmark.code.python if benchmark.code else None
-    command = shlex.join(["audit", *sys.argv[1:], "--replay", python or "PYTHON"])
+    command = shlex.join(["audit", *without_headers(sys.argv[1:]), "--replay", python or "PYTHON"])
     which = (
         "" if python else "\nPYTHON is the interpreter in which the benchmark is installed, such as .venv/bin/python."
     )

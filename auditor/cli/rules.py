@@ -5,7 +5,7 @@ import typer
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Rules, SourceOrSetting, print_json, tell
+from auditor.cli.options import Format, FormatOption, Rules, SourceOrSetting, print_json, tell, writable
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.errors import AuditError
 
@@ -21,6 +21,9 @@ def _target(out: Path | None, force: bool) -> Path | None:
     file = out if out is None or out.suffix == ".toml" else out / "rules.toml"
     if file and file.exists() and not force:
         raise AuditError(f"{file} exists. Choose another place, or replace it with --force.")
+    if file and file.is_dir():
+        raise AuditError(f"Cannot write {file}: it is a folder.")
+    writable(file and file.parent)
     return file
 
 

@@ -3,7 +3,7 @@
 import threading
 
 from auditor.llm.chat import Question
-from auditor.llm.cost import Budget, likely_tokens, price
+from auditor.llm.cost import Budget, likely_tokens
 
 # A guess, until a conversation has ended and shown what one costs.
 _TYPICAL_CALLS = 30
@@ -24,7 +24,7 @@ class Admission:
         thread, limit = threading.get_ident(), self._budget.limit
         if limit is None or thread in self._admitted:
             return
-        guess = _TYPICAL_CALLS * (price(question.model, likely_tokens(question)) or 0)
+        guess = _TYPICAL_CALLS * (self._budget.price(question.model, likely_tokens(question)) or 0)
         with self._changed:
             self._changed.wait_for(lambda: not self._admitted or self._to_finish(thread, guess) <= limit)
             self._admitted.add(thread)

@@ -11,12 +11,13 @@ from auditor.errors import AuditError
 from auditor.llm.admission import Admission
 from auditor.llm.chat import Conversation, Message, Question, Result
 from auditor.llm.conversations import hold_all
-from auditor.llm.cost import Budget, Tally, estimate, price
-from auditor.llm.exchange import read_answers, write_requests
+from auditor.llm.cost import Budget, Tally, estimate
+from auditor.llm.exchange import custom_id, read_answers, write_requests
 from auditor.llm.options import ModelOptions
 from auditor.llm.progress import progress
 from auditor.llm.request import Answer, Failure, Request, Tokens
 from auditor.llm.servers import Servers
+from auditor.llm.window import cut_in_file
 from auditor.llm.wire import provider_of
 
 _QUEUED = Failure("waiting for a batch; run the same command again to collect it", pending=True)
@@ -35,7 +36,7 @@ class Client:
             Path(file).resolve() for file in options.answers
         ]:
             raise AuditError("--export-requests would overwrite a file given with --answers.")
-        self.budget = Budget(options.max_cost)
+        self.budget = Budget(options.max_cost, options.prices)
         self.unanswered: dict[str, Question] = {}
         self._given = read_answers(options.answers)
         self._used: set[str] = set()
@@ -60,8 +61,14 @@ class Client:
                     f"'{model}' is no judge. Write openai/MODEL, anthropic/MODEL or offline/NAME; "
                     "for another server, openai/MODEL with --base-url."
                 )
-            if options.max_cost is not None and provider != "offline" and price(model, Tokens(1, 1)) is None:
-                raise AuditError(f"The price of {model} is unknown, so --max-cost cannot be kept. Leave it out.")
+            if options.seed is not None and provider == "anthropic":
+                raise AuditError(f"{model} takes no seed. Leave out --model-seed.")
+            is_limited = options.max_cost is not None and provider != "offline"
+            if is_limited and self.budget.price(model, Tokens(1, 1)) is None:
+                raise AuditError(
+                    f"The price of {model} is unknown, so --max-cost cannot be kept. "
+                    f"Give it with --price {model}=INPUT,OUTPUT, in dollars for a million tokens."
+                )
         return models
 
     def ask(self, requests: Sequence[Request[Answer]]) -> list[Answer | Failure]:
@@ -92,7 +99,7 @@ class Client:
             model = question.model
             if self._is_offline(model):
                 self.unanswered[question.id] = question
-                return self._not_answered(question.id)
+                return self._not_answered(question)
             if (collected := self._from_batch(question)) is not None:
                 return collected
             if self.options.batch:
@@ -139,9 +146,13 @@ class Client:
                 raise AuditError(f"No request was submitted ({refused[0].reason}).")
             print(f"Not submitted: {count(len(refused), 'request')} ({refused[0].reason}).", file=sys.stderr)
 
+    def _given_for(self, request: Question) -> list[str | Failure]:
+        self._used.add(key := custom_id(request.id, self.options))
+        replies = self._given.get(key, ())
+        return [Failure(cut) if (cut := cut_in_file(request, reply)) else reply.text for reply in replies]
+
     def _known(self, request: Question, imported: list[tuple[str, str]]) -> Any:
-        self._used.add(request.id)
-        given = self._given.get(request.id, [])
+        given = self._given_for(request)
         for text in (*reversed(given), self._servers.cache(request.model).get(request.id)):
             if isinstance(text, str):
                 answer = request.parse(text)
@@ -159,7 +170,7 @@ class Client:
         model = requests[0].model
         if self._is_offline(model):
             self.unanswered |= {request.id: request for request in requests}
-            return {request.id: self._not_answered(request.id) for request in requests}
+            return {request.id: self._not_answered(request) for request in requests}
         from auditor.llm.live import ask_live
 
         results = {request.id: result for request in requests if (result := self._from_batch(request)) is not None}
@@ -190,8 +201,9 @@ class Client:
         model = requests[0].model
         return submit(self._servers.vendor(model), requests, self._rejected, self._servers.cache(model), self.budget)
 
-    def _not_answered(self, key: str) -> Failure:
-        failures = [answer.reason for answer in self._given.get(key, ()) if isinstance(answer, Failure)]
+    def _not_answered(self, request: Question) -> Failure:
+        key = request.id
+        failures = [answer.reason for answer in self._given_for(request) if isinstance(answer, Failure)]
         if key in self._rejected or failures:
             return Failure(self._rejected[key][1] if key in self._rejected else failures[-1], pending=True)
         how = "give --answers" if self.options.export_requests else "use --export-requests, then --answers"
@@ -199,15 +211,18 @@ class Client:
 
     def estimate(self) -> Tally:
         """What the unanswered requests would cost."""
-        return estimate(list(self.unanswered.values()), self.options.batch)
+        return estimate(list(self.unanswered.values()), self.options.batch, self.options.prices)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         self._servers.close()
+        self.budget.close()
         if self.budget.spent.calls:
             print(f"Models: {self.budget.spent}.", file=sys.stderr)
+        if lost := self.budget.unconfirmed:
+            print(f"That includes an estimate for {count(lost, 'call')} whose reply never came.", file=sys.stderr)
         if error or self.options.dry_run:
             return
         if self.unanswered and (unused := len(self._given.keys() - self._used)):

@@ -1,12 +1,15 @@
 """Many conversations at once, each going at its own pace."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import closing
 from typing import Any
 
 from auditor.llm.chat import Conversation, Question, Result
+
+_STOPPING = "Stopping when the calls in flight end, since they are paid for. Press Ctrl-C again to abandon them."
 
 
 def hold_all(
@@ -46,13 +49,32 @@ def hold_all(
             finally:
                 on_end()
 
-    # Calls in flight are already paid for, so even an interrupt waits to cache them.
-    with ThreadPoolExecutor(concurrency) as pool:
-        try:
-            workers = [pool.submit(work) for _ in range(concurrency)]
-            wait(workers, return_when=FIRST_EXCEPTION)
-        finally:
+    workers: list[Future[None]] = []
+    try:
+        workers.extend(_in_background(work) for _ in range(concurrency))
+        if wait(workers, return_when=FIRST_EXCEPTION).not_done:
             stop.set()
+            wait(workers)
+    except KeyboardInterrupt:
+        stop.set()
+        print(_STOPPING, file=sys.stderr)
+        wait(workers)
+        raise
     for worker in workers:
         worker.result()
     return [results[position] for position in range(len(results))]
+
+
+def _in_background(work: Callable[[], None]) -> Future[None]:
+    """Not in a `ThreadPoolExecutor`, whose threads keep the process alive as long as a call hangs."""
+    future: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            work()
+            future.set_result(None)
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

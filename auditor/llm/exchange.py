@@ -8,13 +8,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark.values import count
+from auditor.benchmark.values import count, digest
 from auditor.errors import AuditError
 from auditor.files import read_text, write_file
+from auditor.llm.bodies import Dialect, openai_body, openai_row
 from auditor.llm.chat import CHAT_PREFIX, Question
 from auditor.llm.options import ModelOptions
-from auditor.llm.request import Failure
-from auditor.llm.wire import openai_row, read_row
+from auditor.llm.wire import Reply, read_row
 
 
 def rows_in(text: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
@@ -28,9 +28,17 @@ def rows_in(text: str) -> Iterator[tuple[int, dict[str, Any] | None]]:
             yield number, row if isinstance(row, dict) and isinstance(row.get("custom_id"), str) else None
 
 
-def read_answers(files: Sequence[str | Path]) -> dict[str, list[str | Failure]]:
+def custom_id(key: str, options: ModelOptions) -> str:
+    """A request's id in a file. Answers that were sampled with other options must not match it."""
+    if not options.sampling:
+        return key
+    kind = CHAT_PREFIX if key.startswith(CHAT_PREFIX) else ""
+    return kind + digest([key, options.sampling], len(key) - len(kind))
+
+
+def read_answers(files: Sequence[str | Path]) -> dict[str, list[Reply]]:
     """Every answer to each request, in the order given."""
-    answers: dict[str, list[str | Failure]] = defaultdict(list)
+    answers: dict[str, list[Reply]] = defaultdict(list)
     for file in map(Path, files):
         rows = list(rows_in(read_text(file)))
         if rows and not any(row for _, row in rows):
@@ -44,9 +52,9 @@ def read_answers(files: Sequence[str | Path]) -> dict[str, list[str | Failure]]:
                 answer = row["answer"]
                 if isinstance(answer, str) and row["custom_id"].startswith(CHAT_PREFIX):
                     answer = {"text": answer}
-                answers[row["custom_id"]].append(answer if isinstance(answer, str) else json.dumps(answer))
+                answers[row["custom_id"]].append(Reply(answer if isinstance(answer, str) else json.dumps(answer)))
             else:
-                answers[row["custom_id"]].append(read_row(row).text)
+                answers[row["custom_id"]].append(read_row(row))
     return dict(answers)
 
 
@@ -61,7 +69,8 @@ def write_requests(
     def write(file: Path, keys: Sequence[str]) -> None:
         if file.resolve() in [Path(given).resolve() for given in options.answers]:
             raise AuditError(f"--export-requests would overwrite {file}, which is given with --answers.")
-        rows = (openai_row(requests[key], options.max_output_tokens, rejected=rejected.get(key)) for key in keys)
+        bodies = ((key, openai_body(requests[key], options, Dialect(), rejected.get(key))) for key in keys)
+        rows = (openai_row(custom_id(key, options), body) for key, body in bodies)
         write_file(file, "".join(json.dumps(row) + "\n" for row in rows))
 
     file, keys = Path(options.export_requests or ""), sorted(requests)

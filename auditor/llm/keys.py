@@ -1,4 +1,4 @@
-"""API keys, and keeping them out of what a server's error puts in a report."""
+"""API keys and other secrets, and keeping them out of what a server's error puts in a report."""
 
 import os
 import re
@@ -12,17 +12,17 @@ def key_in(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
-_OTHER_KEYS: set[str] = set()
+_SECRETS: set[str] = set()
 
 
-def keep_secret(key: str) -> None:
-    """Have `redacted` remove the key of a model's own server as well."""
-    _OTHER_KEYS.add(key)
+def keep_secret(value: str) -> None:
+    """Have `redacted` remove a key or a header's value as well, with or without a scheme such as `Bearer`."""
+    _SECRETS.update((value, value.rpartition(" ")[2]))
 
 
 def redacted(text: str) -> str:
-    """The start of an error message, without any key that it repeats."""
-    for key in (*map(key_in, VARIABLES.values()), *_OTHER_KEYS):
+    """The start of an error message, without any secret that it repeats."""
+    for key in sorted((*map(key_in, VARIABLES.values()), *_SECRETS), key=len, reverse=True):
         if len(key) >= _SHORTEST:
             text = text.replace(key, "[key]")
     return re.sub(r"\bsk-[\w*-]{6,}", "[key]", text)[:300]

@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
-from weakref import WeakValueDictionary
 
 from auditor.errors import AuditError
+from auditor.llm.bill import INTERRUPTED, Bill
 from auditor.llm.cache import Cache
-from auditor.llm.chat import Chat, Question, with_cost
-from auditor.llm.cost import NO_BUDGET, Budget, price
+from auditor.llm.chat import Chat, Conversation, Question, with_cost
+from auditor.llm.conversations import hold_all
+from auditor.llm.cost import NO_BUDGET, Budget
 from auditor.llm.progress import progress
-from auditor.llm.request import Answer, Failure, Request, Tokens
-from auditor.llm.vendor import CallFailed, Vendor
+from auditor.llm.refusals import CallFailed
+from auditor.llm.request import Answer, Failure, Request
+from auditor.llm.vendor import Vendor
 
 # After this many failures in a row, each with its retries, the server is taken to be down.
 _OUTAGES = 8
@@ -28,7 +29,6 @@ class Caller:
         self._fatal: AuditError | None = None
         self._lock = threading.Lock()
         self._tried = False
-        self._in_flight: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 
     def __call__(self, request: Question) -> Any:
         with self._lock:
@@ -36,22 +36,21 @@ class Caller:
             if not self._tried:
                 self._tried = True
                 return self._answer(request)
-            # Equal requests must get one answer, or the next run would resume another conversation than this one.
-            turn = self._in_flight.setdefault(request.id, threading.Lock())
-        with turn:
-            return self._answer(request)
+        return self._answer(request)
 
     def _answer(self, request: Question) -> Any:
+        # Equal requests must get one answer, or the next run would resume another conversation than this one.
+        with self._cache.alone_with(request.id):
+            return self._cache.answer(request) or self._buy(request)
+
+    def _buy(self, request: Question) -> Any:
         if self._fatal:
             raise self._fatal
-        # Another thread or process may have answered it meanwhile.
-        if (text := self._cache.get(request.id)) and not isinstance(known := request.parse(text), Failure):
-            return known
         held = None if self._down else self._budget.hold(request)
         if held is None:
             return Failure(self._down or NO_BUDGET)
         try:
-            answer = Failure("interrupted") if self._stop.is_set() else self._call(request)
+            answer = Failure(INTERRUPTED) if self._stop.is_set() else self._call(request)
         except CallFailed as error:
             self._outages += error.outage
             if self._outages >= _OUTAGES:
@@ -66,21 +65,16 @@ class Caller:
         return answer
 
     def _call(self, request: Question) -> Any:
-        costs: list[float | None] = []
-
-        def record(tokens: Tokens) -> None:
-            cost = price(request.model, tokens)
-            self._budget.add(tokens, cost)
-            costs.append(cost)
-
+        bill = Bill(request, self._budget, self._stop)
+        text = self._vendor.ask(request, bill)
         if isinstance(request, Chat):
-            text = self._vendor.reply(request, record)
-            text = with_cost(text, None if None in costs else sum(filter(None, costs)))
-            self._cache.put([(request.id, text)])
-            return request.parse(text)
-        answer = self._vendor.ask(request, record)
-        self._cache.put([(request.id, answer.model_dump_json())])
-        return answer
+            text = with_cost(text, bill.cost)
+        self._cache.put([(request.id, text)])
+        return request.parse(text)
+
+
+def _once(request: Request[Answer]) -> Conversation[Any]:
+    return (yield request)
 
 
 def ask_live(
@@ -89,16 +83,8 @@ def ask_live(
     stop = threading.Event()
     call = Caller(vendor, cache, budget, stop)
     with progress(vendor.model, len(requests), budget) as advance:
-        results = {requests[0].id: call(requests[0])}
-        advance(1)
-        pool = ThreadPoolExecutor(vendor.options.concurrency)
-        try:
-            futures = {pool.submit(call, request): request.id for request in requests[1:]}
-            for future in as_completed(futures):
-                results[futures[future]] = future.result()
-                advance(1)
-        finally:
-            # Calls in flight are already paid for, so even an interrupt waits to cache them.
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-    return results
+        answers = []
+        for group in (requests[:1], requests[1:]):
+            threads = min(len(group), vendor.options.concurrency)
+            answers += hold_all(map(_once, group), call, lambda: advance(1), threads, stop)
+    return {request.id: answer for request, answer in zip(requests, answers, strict=True)}

@@ -1,59 +1,63 @@
 """OpenAI, and every server that speaks its API."""
 
 import json
-import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import instructor
 import openai
 
-from auditor.llm.chat import Chat, Question
-from auditor.llm.chat_wire import openai_chat
-from auditor.llm.keys import VARIABLES, redacted
+from auditor.llm.bodies import Dialect, Rejected, openai_body, openai_row
+from auditor.llm.chat import Question
+from auditor.llm.keys import redacted
 from auditor.llm.options import ModelOptions
-from auditor.llm.request import Request
-from auditor.llm.vendor import CallFailed, Vendor, result_rows, text_field
-from auditor.llm.wire import openai_parameters, openai_row
+from auditor.llm.refusals import CallFailed, explained
+from auditor.llm.vendor import Submission, Vendor, listed_since, result_rows, text_field
 
 
 class OpenAIVendor(Vendor):
-    key_variable = VARIABLES["openai"]
     batch_size = 50_000
     sdk = openai
-    provider = instructor.Provider.OPENAI
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         super().__init__(model, options)
         self._client = openai.OpenAI(**self.client_settings)
-        self._own_server = not (self.url or os.environ.get("OPENAI_BASE_URL"))
+        self._dialect = Dialect.of(model, self.url)
 
-    def parameters(self, request: Request[Any]) -> dict[str, Any]:
-        return openai_parameters(request, self.options.max_output_tokens, self._own_server)
-
-    def create(self, **parameters: Any) -> Any:
-        return self._client.chat.completions.create(**parameters)
-
-    def chat_body(self, chat: Chat) -> dict[str, Any]:
-        return openai_chat(chat, self.options.max_output_tokens, self._own_server)
+    def body(self, question: Question, rejected: Rejected = None) -> dict[str, Any]:
+        return openai_body(question, self.options, self._dialect, rejected)
 
     def post(self, body: dict[str, Any]) -> object:
         return self._client.post("/chat/completions", body=body, cast_to=object)
 
-    def batch_row(self, request: Question, rejected: tuple[str, str] | None) -> dict[str, Any]:
-        return openai_row(request, self.options.max_output_tokens, self._own_server, rejected)
+    def adapt(self, refusal: str) -> None:
+        self._dialect = self._dialect.after(refusal)
 
-    def submit(self, rows: Sequence[dict[str, Any]]) -> str:
+    def batch_row(self, question: Question, rejected: Rejected) -> dict[str, Any]:
+        # A batch cannot be adapted to a refusal, so it holds only what every batch service takes.
+        breakpoints = self._dialect.breakpoints and self._dialect.own_server
+        dialect = replace(self._dialect, output_limit=Dialect.output_limit, breakpoints=breakpoints)
+        return openai_row(question.id, openai_body(question, self.options, dialect, rejected))
+
+    def submit(self, rows: Sequence[dict[str, Any]], tag: str) -> str:
         content = "".join(json.dumps(row) + "\n" for row in rows).encode()
-        with self.errors("new batch"):
+        with explained(self, "new batch"):
             file = self._client.files.create(file=("requests.jsonl", content), purpose="batch")
-            batch = self._client.batches.create(
-                input_file_id=text_field(file, "id"), endpoint="/v1/chat/completions", completion_window="24h"
+            batch = self._client.with_options(max_retries=0).batches.create(
+                input_file_id=text_field(file, "id"),
+                endpoint="/v1/chat/completions",
+                completion_window="24h",
+                metadata={"audit": tag},
             )
             return text_field(batch, "id")
 
+    def find(self, submission: Submission) -> list[str]:
+        with explained(self, "batch"):
+            recent = listed_since(submission, self._client.batches.list(limit=100), lambda batch: batch.created_at)
+            return [batch.id for batch in recent if (batch.metadata or {}).get("audit") == submission.tag]
+
     def collect(self, batch: str) -> list[dict[str, Any]] | None:
-        with self.errors("batch"):
+        with explained(self, "batch"):
             state = self._client.batches.retrieve(batch)
             if text_field(state, "status") not in ("completed", "failed", "expired", "cancelled"):
                 return None

@@ -2,9 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from importlib.resources import files
+from operator import getitem
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -90,7 +92,20 @@ class Request(Generic[Answer]):
 
     def parse(self, text: str) -> Answer | Failure:
         fenced = re.fullmatch(r"\s*```(?:json)?\s*(.*)```\s*", text, re.DOTALL)
+        text = fenced[1] if fenced else text
         try:
-            return self.schema.model_validate_json(fenced[1] if fenced else text)
+            return self.schema.model_validate_json(text)
         except ValidationError as error:
+            with suppress(ValueError, LookupError, TypeError):
+                return self.schema.model_validate_json(_recased(text, error))
             return Failure(f"invalid answer: {explain(error)}")
+
+
+def _recased(text: str, error: ValidationError) -> str:
+    """With each choice spelled as in the schema. Anthropic enforces an enum's values, but not their letter case."""
+    answer = json.loads(text)
+    for mistake in error.errors():
+        choices = {choice.casefold(): choice for choice in re.findall("'(.*?)'", mistake["ctx"]["expected"])}
+        *path, last = mistake["loc"]
+        reduce(getitem, path, answer)[last] = choices[str(mistake["input"]).casefold()]
+    return json.dumps(answer)

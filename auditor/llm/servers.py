@@ -1,6 +1,8 @@
 """Each model's vendor and cache, opened when first needed, from any thread."""
 
+import math
 import os
+import re
 import threading
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -9,6 +11,7 @@ from auditor.benchmark.values import digest
 from auditor.errors import AuditError
 from auditor.files import cache_dir
 from auditor.llm.cache import Cache
+from auditor.llm.keys import keep_secret
 from auditor.llm.options import ModelOptions
 from auditor.llm.wire import provider_of
 
@@ -20,11 +23,7 @@ _URL_RULE = "must be an http or https URL, such as http://localhost:8000/v1."
 
 class Servers:
     def __init__(self, options: ModelOptions) -> None:
-        if options.base_url and not _is_url(options.base_url):
-            raise AuditError(f"--base-url {_URL_RULE}")
-        for model, server in options.servers.items():
-            if not _is_url(server.url):
-                raise AuditError(f"The server of {model} {_URL_RULE}")
+        _check(options)
         self._options = options
         self._vendors: dict[str, Vendor] = {}
         self._caches: dict[str, Cache] = {}
@@ -46,6 +45,8 @@ class Servers:
     def cache(self, model: str) -> Cache:
         urls = [self._options.url_of(model) or os.environ.get(f"{v}_BASE_URL", "") for v in ("OPENAI", "ANTHROPIC")]
         server = digest([url.rstrip("/") for url in urls]) if any(urls) else ""
+        if self._options.sampling:
+            server = digest([server, self._options.sampling])
         with self._lock:
             if server not in self._caches:
                 self._caches[server] = Cache(cache_dir() / "answers.sqlite", server)
@@ -54,6 +55,26 @@ class Servers:
     def close(self) -> None:
         for cache in self._caches.values():
             cache.close()
+
+
+def _check(options: ModelOptions) -> None:
+    if options.base_url and not _is_url(options.base_url):
+        raise AuditError(f"--base-url {_URL_RULE}")
+    for model, server in options.servers.items():
+        if not _is_url(server.url):
+            raise AuditError(f"The server of {model} {_URL_RULE}")
+    for headers in (options.headers, *(server.headers for server in options.servers.values())):
+        for name, value in headers.items():
+            keep_secret(value)
+            if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and re.fullmatch(r"[!-~]([ -~]*[!-~])?", value)):
+                raise AuditError("A header is empty, or holds characters that HTTP does not allow. Type it again.")
+    amounts = [("--temperature", options.temperature), ("--timeout", options.timeout)]
+    amounts += [("--price", rate) for price in options.prices.values() for rate in (price.input, price.output)]
+    for flag, amount in amounts:
+        if amount is not None and not 0 <= amount < math.inf:
+            raise AuditError(f"{flag} must be a finite number, and not negative.")
+    if math.isnan(options.max_cost or 0):
+        raise AuditError("--max-cost must be a number.")
 
 
 def _is_url(text: str) -> bool:

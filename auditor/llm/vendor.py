@@ -1,41 +1,47 @@
-"""What the two SDKs have in common: one structured call, and what their errors mean."""
+"""What the two SDKs have in common: one question, asked until it has a usable answer."""
 
 import json
-import logging
-import re
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, ClassVar, Literal
-
-import instructor
-from instructor.core import InstructorRetryException
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, ClassVar
 
 from auditor.errors import AuditError
+from auditor.llm.bill import Bill
+from auditor.llm.bodies import Rejected
 from auditor.llm.chat import Chat, Question
+from auditor.llm.connection import client_settings
 from auditor.llm.cost import tokens_in
 from auditor.llm.exchange import rows_in
-from auditor.llm.keys import keep_secret, key_in, redacted
+from auditor.llm.keys import VARIABLES, key_in, redacted
 from auditor.llm.options import ModelOptions
-from auditor.llm.request import Answer, Failure, Request, Tokens
-from auditor.llm.wire import EMPTY, NOT_THE_API, read_body
+from auditor.llm.refusals import CallFailed, explained
+from auditor.llm.request import Failure, Tokens
+from auditor.llm.window import Window
+from auditor.llm.wire import EMPTY, NOT_THE_API, OFF_SCHEMA, Reply, read_body
 
 # One more try after invalid output. It multiplies with the SDK's own retries of failed calls.
 _REASKS = 1
-_TOO_LONG = re.compile(r"context.{0,20}(length|size|window)|too long|too many tokens|maximum.{0,20}tokens", re.I)
-_NO_MODEL = re.compile(r"model.{0,80}(not found|not exist|unknown|invalid)|(unknown|invalid) model", re.I)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
-
-# Each failure is reported once, with its task, and without the key that the library's log could show.
-logging.getLogger("instructor").setLevel(logging.CRITICAL)
+# How far, in seconds, our clock may be ahead of the server's.
+_CLOCK_SLACK = 600
 
 
-class CallFailed(Exception):
-    """A call that gave no answer. An `outage` says something about the server, not about this request."""
+@dataclass(frozen=True)
+class Submission:
+    """Enough to find a batch whose id never arrived."""
 
-    def __init__(self, reason: str, outage: bool = False) -> None:
-        super().__init__(reason)
-        self.outage = outage
+    tag: str
+    size: int
+    time: float
+
+
+def listed_since(submission: Submission, page: Any, time_of: Callable[[Any], float]) -> Iterator[Any]:
+    """The batches that are new enough to be this one. The services list the newest first."""
+    if not isinstance(getattr(page, "data", None), list):
+        raise CallFailed(NOT_THE_API, outage=True)
+    return takewhile(lambda batch: time_of(batch) >= submission.time - _CLOCK_SLACK, page)
 
 
 def text_field(response: object, name: str) -> str:
@@ -54,129 +60,91 @@ def result_rows(text: str) -> list[dict[str, Any]]:
     return rows
 
 
-def _estimated(parameters: dict[str, Any], text: str | Failure) -> Tokens:
+def _estimated(body: dict[str, Any], text: str | Failure) -> Tokens:
     """For a server that reports no usage, whose calls would otherwise look free and never reach the budget."""
-    return Tokens(tokens_in(json.dumps(parameters, default=str)), tokens_in(text) if isinstance(text, str) else 0)
+    return Tokens(tokens_in(json.dumps(body)), tokens_in(text) if isinstance(text, str) else 0)
 
 
 class Vendor(ABC):
-    key_variable: ClassVar[str]
     batch_size: ClassVar[int]
     sdk: Any
-    provider: ClassVar[instructor.Provider]
 
     def __init__(self, model: str, options: ModelOptions) -> None:
         self.model = model
         self.options = options
-        self.url = options.url_of(model)
-        self._variable = options.servers[model].key_variable if model in options.servers else self.key_variable
-        self._key = key_in(self._variable) if self._variable else ""
-        keep_secret(self._key)
-        if not self._key and not self.url:
+        name, server = self.sdk.__name__, options.servers.get(model)
+        self.url = options.url_of(model) or os.environ.get(f"{name.upper()}_BASE_URL")
+        self.key_variable = server.key_variable if server else VARIABLES[name]
+        self.key = key_in(self.key_variable) if self.key_variable else ""
+        if not self.key and not options.url_of(model):
             raise AuditError(
-                f"{model} needs an API key: set {self._variable}. "
+                f"{model} needs an API key: set {self.key_variable}. "
                 "Without one, use --base-url for your own server, or --export-requests."
             )
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise AuditError(f"{self._variable} holds characters that no API key has. Set it again.")
-        self.client_settings: dict[str, Any] = {
-            "api_key": self._key or "none",
-            "base_url": self.url,
-            "timeout": options.timeout,
-            "max_retries": options.retries,
-        }
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise AuditError(f"{self.key_variable} holds characters that no API key has. Set it again.")
+        self.client_settings = client_settings(self.sdk, model, self.url, self.key, options)
+        self._window = Window()
 
     @abstractmethod
-    def parameters(self, request: Request[Any]) -> dict[str, Any]: ...
-
-    @abstractmethod
-    def create(self, **parameters: Any) -> Any: ...
-
-    @abstractmethod
-    def chat_body(self, chat: Chat) -> dict[str, Any]: ...
+    def body(self, question: Question, rejected: Rejected = None) -> dict[str, Any]: ...
 
     @abstractmethod
     def post(self, body: dict[str, Any]) -> object:
         """The response as plain data. The SDKs' typed methods would walk the whole conversation at every turn."""
 
     @abstractmethod
-    def batch_row(self, request: Question, rejected: tuple[str, str] | None) -> dict[str, Any]: ...
+    def adapt(self, refusal: str) -> None:
+        """Leave out of later bodies what the server objects to, if that can be spared."""
 
     @abstractmethod
-    def submit(self, rows: Sequence[dict[str, Any]]) -> str:
-        """Start a batch and return its id."""
+    def batch_row(self, question: Question, rejected: Rejected) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def submit(self, rows: Sequence[dict[str, Any]], tag: str) -> str:
+        """Start a batch and return its id. It is never retried, since each try could start one."""
+
+    @abstractmethod
+    def find(self, submission: Submission) -> list[str]:
+        """The ids of the batches that may be this one."""
 
     @abstractmethod
     def collect(self, batch: str) -> list[dict[str, Any]] | None:
         """A finished batch's rows, or None while it runs."""
 
-    def reply(self, chat: Chat, on_tokens: Callable[[Tokens], None]) -> str:
-        """The next message, as a `WrittenReply`. An empty one is asked for again."""
-        body = self.chat_body(chat)
+    def ask(self, question: Question, bill: Bill) -> str:
+        """Text that the question can parse. What is invalid is asked for again, and so is an empty turn."""
+        rejected: Rejected = None
         for _ in range(1 + _REASKS):
-            with self.errors():
-                reply = read_body(self.post(body), chat=True)
-            if reply.tokens:
-                on_tokens(reply.tokens if reply.tokens.input else _estimated(body, reply.text))
-            if isinstance(reply.text, str):
+            reply = self._whole_reply(question, rejected, bill)
+            if isinstance(reply.text, Failure):
+                reason = reply.text.reason
+                if reason != OFF_SCHEMA and not (reason == EMPTY and isinstance(question, Chat)):
+                    raise CallFailed(reason, outage=reply.tokens is None)
+            elif isinstance(parsed := question.parse(reply.text), Failure):
+                reason = redacted(parsed.reason)
+                rejected = reply.text, reason
+            else:
                 return reply.text
-            if reply.text.reason != EMPTY:
-                raise CallFailed(reply.text.reason, outage=reply.tokens is None)
-        raise CallFailed(EMPTY)
+        raise CallFailed(reason)
 
-    def ask(self, request: Request[Answer], on_tokens: Callable[[Tokens], None]) -> Answer:
-        def create(**parameters: Any) -> Any:
-            with self.errors():
-                response = self.create(**parameters)
-            reply = read_body(response.model_dump(warnings=False) if hasattr(response, "model_dump") else None)
+    def _whole_reply(self, question: Question, rejected: Rejected, bill: Bill) -> Reply:
+        def send(body: dict[str, Any]) -> Reply:
+            with bill.calling(), explained(self):
+                reply = read_body(self.post(body), chat=isinstance(question, Chat))
             if reply.tokens:
-                on_tokens(reply.tokens if reply.tokens.input else _estimated(parameters, reply.text))
-            if isinstance(reply.text, Failure):  # instructor would take a refusal for bad JSON and ask again
-                raise CallFailed(reply.text.reason, outage=reply.tokens is None)
-            last[:] = [reply.text]
-            return response
+                bill.add(reply.tokens if reply.tokens.input else _estimated(body, reply.text))
+            return reply
 
-        last: list[str] = []
-        structured: Any = instructor.patch(create=create, mode=instructor.Mode.JSON_SCHEMA, provider=self.provider)
+        body = self.body(question, rejected)
         try:
-            # No `context=`: with it, instructor would render the benchmark's text as a template.
-            answer: Answer = structured(response_model=request.schema, max_retries=_REASKS, **self.parameters(request))
-        except InstructorRetryException as error:
-            if isinstance(error.__cause__, CallFailed | AuditError):
-                raise error.__cause__ from None
-            parsed = request.parse(last[0] if last else "")
-            if isinstance(parsed, Failure):
-                raise CallFailed(redacted(parsed.reason)) from None
-            return parsed
-        return answer
-
-    @contextmanager
-    def errors(self, asking_for: Literal["answer", "new batch", "batch"] = "answer") -> Iterator[None]:
-        """Turn an SDK error into a stop with its remedy, or into one failed call. `asking_for` explains a 404."""
-        try:
-            yield
-        except self.sdk.APITimeoutError:
-            raise CallFailed(f"no answer within {self.options.timeout:g} s; raise --timeout", outage=True) from None
-        except self.sdk.APIConnectionError:
-            raise CallFailed("cannot connect to the server; check the network and --base-url", outage=True) from None
-        except self.sdk.APIStatusError as error:
-            status, body = error.status_code, error.body
-            inner = body.get("error", body) if isinstance(body, dict) else body
-            detail = redacted(str(inner.get("message", inner) if isinstance(inner, dict) else inner))
-            if status in (401, 403) and not self._key:
-                remedy = f"set {self._variable}" if self._variable else "name the variable that holds this server's"
-                raise AuditError(f"{self.model}: the server wants an API key: {remedy}.") from None
-            if status in (401, 403):
-                raise AuditError(f"{self.model}: the key was refused ({status}). Check {self._variable}.") from None
-            if _NO_CREDIT.search(str(body)):
-                raise AuditError(f"{self.model}: the account has no credit left. Add some and run again.") from None
-            if status == 413 or (status in (400, 500) and _TOO_LONG.search(detail)):
-                raise CallFailed("the request is too long for the model's context") from None
-            if status in (404, 405, 501) and asking_for == "new batch":
-                raise AuditError(f"{self.model}: the server has no batch service. Leave out --batch.") from None
-            if (status == 404 and asking_for == "answer") or (status == 400 and _NO_MODEL.search(detail)):
-                remedy = "Check the model's name" + (" and --base-url" if self.url else "")
-                raise AuditError(f"{self.model}: the server does not know this model ({detail}). {remedy}.") from None
-            raise CallFailed(f"HTTP {status}: {detail}", outage=status != 404) from None
-        except (self.sdk.APIError, ValueError) as error:
-            raise CallFailed(f"unreadable response: {redacted(str(error))}", outage=True) from None
+            reply = send(body)
+        except CallFailed as error:
+            if error.status in (400, 422):
+                self.adapt(str(error))
+            if self.body(question, rejected) == body:
+                raise
+            return self._whole_reply(question, rejected, bill)
+        if self.url:  # the vendors themselves refuse what is too long
+            self._window.check(body, reply, send)
+        return reply

@@ -1,16 +1,17 @@
-"""The vendors' request and response bodies as plain data, for live calls, batches and files alike."""
+"""The vendors' responses as plain data, for live calls, batches and files alike."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from auditor.benchmark.values import dig, digest
-from auditor.llm.chat import CHAT_PREFIX, Chat, Question
-from auditor.llm.chat_wire import OPENAI_REASONING, openai_chat
+from auditor.benchmark.values import dig
+from auditor.llm.chat import CHAT_PREFIX
+from auditor.llm.chat_wire import OPENAI_REASONING
 from auditor.llm.keys import redacted
-from auditor.llm.request import Failure, Request, name_of
+from auditor.llm.request import Failure
 from auditor.llm.request import Tokens as Tokens
 
+OFF_SCHEMA = "the server could not hold the answer to its schema"
 EMPTY = "the answer was empty"
 NOT_THE_API = "the response does not come from a model API; check --base-url"
 
@@ -22,52 +23,19 @@ class Reply:
     text: str | Failure
     tokens: Tokens | None = None
     """None when no model was reached; all zero when the server does not count."""
+    from_ollama: bool = False
 
 
 def provider_of(model: str) -> str:
     return model.partition("/")[0]
 
 
-def openai_parameters(request: Request[Any], max_tokens: int, own_server: bool) -> dict[str, Any]:
-    messages = [{"role": "system", "content": request.prefix}, {"role": "user", "content": request.prompt}]
-    parameters = {"model": name_of(request.model), "messages": messages, "max_completion_tokens": max_tokens}
-    # Compatible servers may reject the key that helps OpenAI find its cached prefix.
-    return parameters | {"prompt_cache_key": digest(request.prefix, 32)} if own_server else parameters
-
-
-def openai_row(
-    request: Question, max_tokens: int, own_server: bool = False, rejected: tuple[str, str] | None = None
-) -> dict[str, Any]:
-    """A line of a batch file. `rejected` is an earlier answer and what was wrong with it."""
-    if isinstance(request, Chat):
-        body = openai_chat(request, max_tokens, own_server, rejected[1] if rejected else None)
-    else:
-        body = openai_parameters(request, max_tokens, own_server)
-        body["messages"] += correction(rejected)
-        schema = {"name": request.schema.__name__, "schema": request.schema.as_json_schema(), "strict": True}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return {"custom_id": request.id, "method": "POST", "url": "/v1/chat/completions", "body": body}
-
-
-def correction(rejected: tuple[str, str] | None) -> list[dict[str, str]]:
-    if rejected is None:
-        return []
-    advice = f"That was rejected ({rejected[1]}). Answer again, with only JSON that fits the schema."
-    return [{"role": "assistant", "content": rejected[0]}, {"role": "user", "content": advice}]
-
-
-def anthropic_parameters(request: Request[Any], max_tokens: int) -> dict[str, Any]:
-    return {
-        "model": name_of(request.model),
-        "max_tokens": max_tokens,
-        "system": [{"type": "text", "text": request.prefix, "cache_control": {"type": "ephemeral"}}],
-        "messages": [{"role": "user", "content": request.prompt}],
-    }
-
-
 def read_body(body: Any, chat: bool = False) -> Reply:
     """Either vendor's response. For a `chat`, the text is a `WrittenReply`."""
+    return replace(_read(body, chat), from_ollama=dig(body, ["system_fingerprint"]) == "fp_ollama")
 
+
+def _read(body: Any, chat: bool) -> Reply:
     def used(*path: str) -> int:
         number = dig(body, ("usage", *path))
         return number if isinstance(number, int) else 0
@@ -79,9 +47,10 @@ def read_body(body: Any, chat: bool = False) -> Reply:
         text = "".join(str(part.get("text")) for part in blocks if dig(part, ["type"]) == "text")
         calls, reasoning = _anthropic_calls(blocks)
     elif isinstance(dig(body, ["choices"]), list):
-        tokens = Tokens(
-            used("prompt_tokens"), used("completion_tokens"), used("prompt_tokens_details", "cached_tokens")
-        )
+        # Gemini's thinking is billed as output, and shows only in the total.
+        output = max(used("completion_tokens"), used("total_tokens") - used("prompt_tokens"))
+        read, written = (used("prompt_tokens_details", kind) for kind in ("cached_tokens", "cache_write_tokens"))
+        tokens = Tokens(used("prompt_tokens"), output, read, written)
         choice = dig(body, ("choices", 0))
         stop = "refusal" if dig(choice, ("message", "refusal")) else dig(choice, ["finish_reason"])
         text = dig(choice, ("message", "content"))
@@ -94,6 +63,8 @@ def read_body(body: Any, chat: bool = False) -> Reply:
         return Reply(Failure(f"the server gave no answer: {redacted(str(cause))}" if cause else NOT_THE_API))
     if stop in ("refusal", "content_filter"):
         return Reply(Failure("the model refused to answer"), tokens)
+    if stop == "schema_enforcement_failed":
+        return Reply(Failure(OFF_SCHEMA), tokens)
     if stop in ("length", "max_tokens", "model_context_window_exceeded"):
         return Reply(Failure("the answer was cut off; raise --max-output-tokens"), tokens)
     text = text if isinstance(text, str) and text.strip() else ""

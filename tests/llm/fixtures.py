@@ -1,11 +1,27 @@
 """Fixtures for tests that ask a model."""
 
+import subprocess
+import sys
+from contextlib import contextmanager
+
 import pytest
 from fake_vendor import VENDORS, FakeVendor
 from llm.shop import shop
 
 # Real names, so that they have a price.
 MODELS = {"openai": "openai/gpt-4o", "anthropic": "anthropic/claude-sonnet-4-5"}
+
+
+@contextmanager
+def process(folder, server, vendor, *options):
+    command = [sys.executable, "-m", "auditor", "run", folder, "--judge", MODELS[vendor], "--base-url", server.url]
+    with subprocess.Popen(
+        [*command, "--format", "json", *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as running:
+        try:
+            yield running
+        finally:
+            running.kill()
 
 
 @pytest.fixture

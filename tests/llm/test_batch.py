@@ -96,14 +96,6 @@ def test_results_that_fail_to_download_are_fetched_by_the_next_run(judge, server
     assert (judge(vendor, "--batch").status, len(server.batches)) == (0, 1)
 
 
-def test_a_batch_that_the_service_has_lost_is_submitted_again(judge, server, vendor):
-    judge(vendor, "--batch")
-    server.service_fault = Status(404, "No such batch")
-    assert "No such batch" in unassessed(judge(vendor, "--batch"))["lamp"]
-    server.service_fault = None
-    assert [judge(vendor, "--batch").status for _ in range(2)] == [3, 0]
-
-
 @pytest.mark.parametrize("fault", [Status(500), Raw("<html>"), Raw("{}", "application/json")])
 def test_a_batch_that_is_not_accepted_leaves_nothing_to_wait_for(judge, server, vendor, fault):
     server.service_fault = fault

@@ -3,28 +3,16 @@
 import json
 import os
 import sqlite3
-import subprocess
-import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 from fake_vendor import HANG, FakeVendor, claim, judgement
-from llm.fixtures import MODELS
+from llm.fixtures import process
 from llm.shop import GOODS, shop
 
 
 def cache_file():
     return Path(os.environ["AUDIT_CACHE_DIR"]) / "answers.sqlite"
-
-
-@contextmanager
-def process(folder, server, vendor, *options):
-    command = [sys.executable, "-m", "auditor", "run", folder, "--judge", MODELS[vendor], "--base-url", server.url]
-    with subprocess.Popen([*command, "--format", "json", *options], stdout=subprocess.PIPE) as running:
-        try:
-            yield running
-        finally:
-            running.kill()
 
 
 def test_a_second_run_makes_no_call(judge, server, vendor):

@@ -90,7 +90,7 @@ def test_only_openai_itself_gets_a_prompt_cache_key(judge, server, monkeypatch):
     assert "prompt_cache_key" not in server.calls[0].body
 
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
-    build = OpenAIVendor("openai/m", ModelOptions()).parameters
+    build = OpenAIVendor("openai/m", ModelOptions()).body
     keys = [build(Request("openai/m", *parts, Judgement))["prompt_cache_key"] for parts in ("ax", "ay", "bx")]
     assert keys[0] == keys[1] != keys[2]
 
