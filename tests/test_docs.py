@@ -99,6 +99,8 @@ def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypa
             command, _, redirected = line.partition(" > ")
             words = shlex.split(command, comments=True)[1:]
             words = [tau_python() if word == TAU_PYTHON else PLACEHOLDERS.get(word, word) for word in words]
+            # A page names real servers, and no test may call one.
+            words = [re.sub(r"https?://\S+", vendor.url, word) for word in words]
             for word in words:
                 provide(word, cli, data)
             result = cli(*words, *(("--base-url", vendor.url) if "--judge" in words else ()))

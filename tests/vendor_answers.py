@@ -93,5 +93,3 @@ def review(*contradictions):
 def content(call):
     """The default answer: every task is sound, and every claim stands."""
     return {"Rebuttal": rebuttal, "PolicyReview": review}.get(call.schema, judgement)()
-
-

@@ -6,7 +6,7 @@ from typer import Argument, Option
 from auditor.cli.auditing import PLAIN_CHECKS, CheckFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Seed, Split, print_json, tell
+from auditor.cli.options import Format, FormatOption, Seed, Split, print_json, tell, writable
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
 
@@ -25,7 +25,7 @@ def validate(
     sample: Annotated[int | None, Option(min=1, metavar="N", help="Write a blind sheet of N tasks to label.")] = None,
     seed: Seed = 0,
     split: Split = None,
-    out: Out = None,
+    out: Annotated[Path | None, Option(metavar="PATH", help="A folder, or with --sample a .csv file.")] = None,
     format: FormatOption = Format.TEXT,
     how: CheckFlags = PLAIN_CHECKS,
     models: ModelFlags = NO_MODELS,
@@ -47,6 +47,7 @@ def validate(
         )
         return
     pairs, lapsed = [], 0
+    writable(out)
     with asking(models, format) as asked:
         for n, source in enumerate(sources):
             in_place = saved_report(source)
