@@ -22,7 +22,7 @@ from auditor.llm.chat import Chat, Message, ToolCall
 # conda-forge's build uses no recent CPU instructions, so half-precision attention is slow.
 QUICK = ("-t", 1, "-np", 1, "-fa", "off", "-ctk", "f32", "-ctv", "f32")
 # Room for the short rubric and its answer, but not for the full one.
-CONTEXT = 1280
+CONTEXT = 1792
 
 
 class Brief(Judgement):
