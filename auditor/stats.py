@@ -97,3 +97,12 @@ def more_often_p(pairs: Sequence[tuple[bool, bool]]) -> float | None:
     if not discordant:
         return 1.0 if pairs else None
     return _p(stats.binomtest(sum(discordant), len(discordant), alternative="greater").pvalue)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, adjusted for how many were tested. scipy has only the false discovery rate."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for smaller, place in enumerate(numpy.argsort(p_values)):
+        highest = max(highest, (len(p_values) - smaller) * p_values[place])
+        adjusted[place] = float(f"{min(highest, 1):.3g}")
+    return adjusted

@@ -6,7 +6,22 @@ import sys
 
 import typer
 
-from auditor.cli import catalog, check, diff, generate, learn, perturb, play, rank, rules, run, runs, show, validate
+from auditor.cli import (
+    catalog,
+    check,
+    diff,
+    generate,
+    learn,
+    perturb,
+    play,
+    rank,
+    regrade,
+    rules,
+    run,
+    runs,
+    show,
+    validate,
+)
 from auditor.errors import AuditError
 
 app = typer.Typer(
@@ -26,6 +41,7 @@ app.command("validate")(validate.validate)
 app.command("generate")(generate.generate)
 app.command("rank")(rank.rank)
 app.command("runs")(runs.runs)
+app.command("regrade")(regrade.regrade)
 app.command("play")(play.play)
 app.command("learn")(learn.learn)
 app.add_typer(rules.app, name="rules")

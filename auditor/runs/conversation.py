@@ -75,6 +75,11 @@ def attempt_of(messages: Sequence[dict[str, Any]], ending: str | None, task: Tas
     )
 
 
+def results_of(messages: Sequence[dict[str, Any]], task: Task) -> tuple[str, ...]:
+    """What each of `attempt_of`'s calls returned when it was made."""
+    return tuple(str(result.get("content")) for _, result in _exchanges(messages[len(task.initial.history) :]))
+
+
 def count_turns(messages: Sequence[dict[str, Any]]) -> int:
     """The agent's messages, whether text or tool calls."""
     return sum(message.get("role") == "assistant" for message in messages)

@@ -1,13 +1,15 @@
 """A run: one agent's trials on a benchmark."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import comb
 from pathlib import Path
 from statistics import fmean, median_low
+from typing import Any
 
-from auditor.benchmark import Action
+from auditor.benchmark import Action, Task
 
 INFRASTRUCTURE = "infrastructure_error"
 """The ending of a trial that says nothing about the agent."""
@@ -18,6 +20,22 @@ class Turn:
     role: str
     text: str = ""
     calls: tuple[Action, ...] = ()
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that a run's file holds of one trial, which is what grading it again takes."""
+
+    messages: Sequence[dict[str, Any]] = ()
+    ending: str | None = None
+    verdicts: Mapping[str, bool] = field(default_factory=dict)
+    """Whether each statement was met, as the recorded grader said."""
+    task: Task | None = None
+    """As the run embeds it."""
+
+
+def is_pass(reward: float) -> bool:
+    return abs(reward - 1) <= 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +54,12 @@ class Trial:
     position: int = 0
     sampled: bool = True
     """False if it would bias a score: it was played because another failed, or it could not have passed."""
+    record: Record | None = field(default=None, compare=False, repr=False)
+    """None unless it was asked for, and for a table of rewards."""
 
     @property
     def passed(self) -> bool:
-        return abs(self.reward - 1) <= 1e-6
+        return is_pass(self.reward)
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Benchmark
+from auditor.benchmark import Benchmark, Task
 from auditor.benchmark.values import count, dig, is_number, listing, normal
 from auditor.errors import AuditError
 from auditor.files import read_json, reading
 from auditor.runs.conversation import NORMAL_ENDINGS, count_turns, successful_calls, turns_of
-from auditor.runs.model import INFRASTRUCTURE, Run, Trial, Turn
+from auditor.runs.model import INFRASTRUCTURE, Record, Run, Trial, Turn
 from auditor.runs.notice import notice
 from auditor.runs.refile import Graded, graded_on, real_tasks
 from auditor.runs.table import SUFFIXES, read_table
@@ -29,14 +29,16 @@ class NotARun(AuditError):
     """A readable file of some other kind, or with nothing scored. In a folder it is skipped."""
 
 
-def read_runs(paths: Sequence[str | Path], source: Benchmark | None = None, keep_calls: bool = False) -> list[Run]:
+def read_runs(
+    paths: Sequence[str | Path], source: Benchmark | None = None, keep_calls: bool = False, keep_records: bool = False
+) -> list[Run]:
     """The runs in these files and folders. With `source`, only the trials on its version of each task."""
     runs: dict[Path, Run] = {}
     for given in map(Path, paths):
         found = False
         for file in _files(given):
             try:
-                run = runs.get(file.resolve()) or _read(file, keep_calls)
+                run = runs.get(file.resolve()) or _read(file, keep_calls, keep_records)
             except NotARun as error:
                 if file == given:
                     raise
@@ -96,18 +98,20 @@ def _on_source(runs: list[Run], source: Benchmark) -> list[Run]:
     return matched
 
 
-def _read(file: Path, keep_calls: bool) -> Run:
+def _read(file: Path, keep_calls: bool, keep_records: bool) -> Run:
     name = file.resolve().parent.name if file.name == "results.json" else file.stem
-    is_table = file.suffix.lower() in SUFFIXES
-    run = _run(name, file, list(read_table(file))) if is_table else run_of(read_json(file), name, file, keep_calls)
+    if file.suffix.lower() in SUFFIXES:
+        run = _run(name, file, list(read_table(file)))
+    else:
+        run = run_of(read_json(file), name, file, keep_calls, keep_records)
     if not run.trials:
         raise NotARun(f"{file}: no trial has a reward.")
     return run
 
 
-def run_of(data: Any, name: str, file: Path, keep_calls: bool) -> Run:
+def run_of(data: Any, name: str, file: Path, keep_calls: bool, keep_records: bool = False) -> Run:
     """The run in the content of a results file."""
-    return _run(name, file, _from_results(data, file, keep_calls))
+    return _run(name, file, _from_results(data, file, keep_calls, keep_records))
 
 
 def _run(name: str, file: Path, trials: Sequence[Trial | None]) -> Run:
@@ -133,10 +137,10 @@ def _messages(simulation: dict[str, Any]) -> list[dict[str, Any]]:
     return list(simulation.get("messages") or simulation.get("traj") or ())
 
 
-def _from_results(data: Any, file: Path, keep_calls: bool) -> list[Trial | None]:
+def _from_results(data: Any, file: Path, keep_calls: bool, keep_records: bool) -> list[Trial | None]:
     tasks, simulations = _simulations(data, file)
-    fingerprints = {task.id: task.fingerprint for task in map(read_task, tasks)}
-    entries = list(_trials(file, simulations, keep_calls))
+    embedded = {task.id: task for task in map(read_task, tasks)}
+    entries = list(_trials(file, simulations, keep_calls, keep_records))
     scored = [entry for entry in entries if entry]
     if isinstance(simulations, list):
         # Where a trial may have passed for all that is known, the task's other trials are only its failures.
@@ -148,10 +152,22 @@ def _from_results(data: Any, file: Path, keep_calls: bool) -> list[Trial | None]
     if lost := real.count(None):
         notice(f"{file}: the task ids are unreliable, so left out {count(lost, 'trial')} whose task cannot be told.")
     trials: list[Trial | None] = [
-        None if task is None else replace(trial, task_id=task, fingerprint=trial.fingerprint or fingerprints.get(task))
+        None if task is None else _filed(trial, task, embedded.get(task))
         for task, (trial, _) in zip(real, scored, strict=True)
     ]
     return trials + [None] * (len(entries) - len(scored))
+
+
+def _filed(trial: Trial, task_id: str, task: Task | None) -> Trial:
+    fingerprint = trial.fingerprint or (task.fingerprint if task else None)
+    record = replace(trial.record, task=task) if trial.record else None
+    return replace(trial, task_id=task_id, fingerprint=fingerprint, record=record)
+
+
+def _record(simulation: dict[str, Any]) -> Record:
+    checks = dig(simulation, ("reward_info", "nl_assertions")) or ()
+    verdicts = {str(check.get("nl_assertion")): check["met"] for check in checks if isinstance(check.get("met"), bool)}
+    return Record(_messages(simulation), simulation.get("termination_reason"), verdicts)
 
 
 def _is_undecided(simulation: Any) -> bool:
@@ -159,7 +175,9 @@ def _is_undecided(simulation: Any) -> bool:
     return bool(has_ended and dig(simulation, ("info", CANNOT_PASS)) and not simulation.get("reward_info"))
 
 
-def _trials(file: Path, simulations: Iterable[Any], keep_calls: bool) -> Iterator[tuple[Trial, Graded | None] | None]:
+def _trials(
+    file: Path, simulations: Iterable[Any], keep_calls: bool, keep_records: bool
+) -> Iterator[tuple[Trial, Graded | None] | None]:
     for position, simulation in enumerate(simulations):
         try:
             task, messages = str(normal(simulation["task_id"])), _messages(simulation)
@@ -182,6 +200,7 @@ def _trials(file: Path, simulations: Iterable[Any], keep_calls: bool) -> Iterato
                 crashed=ending not in NORMAL_ENDINGS,
                 position=position,
                 sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
+                record=_record(simulation) if keep_records else None,
             )
             yield trial, graded_on(simulation, trial.crashed)
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:

@@ -1,0 +1,50 @@
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from auditor.cli.groups import with_flag_groups
+from auditor.cli.models import NO_MODELS, ModelFlags, asking
+from auditor.cli.options import Format, FormatOption, Out, Seed, SourceOrSetting, Split, Tasks
+from auditor.cli.reading import PLAIN_READING, ReadingFlags
+from auditor.cli.studies import deliver
+from auditor.errors import AuditError
+
+
+@with_flag_groups
+def regrade(
+    source: SourceOrSetting = None,
+    runs: Annotated[list[Path] | None, Option(metavar="PATH", help="Agent runs to grade again. Repeatable.")] = None,
+    replay: Annotated[str | None, Option(metavar="PYTHON", help="Runs the benchmark's own tools.")] = None,
+    replay_timeout: Annotated[float, Option(min=0.1, metavar="SECONDS", help="For one trial's calls.")] = 20,
+    count_reworded: Annotated[
+        bool, Option("--count-reworded", help="Also count the trials that were played on another wording.")
+    ] = False,
+    task: Tasks = None,
+    split: Split = None,
+    seed: Seed = 0,
+    out: Out = None,
+    format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
+    models: ModelFlags = NO_MODELS,
+) -> None:
+    """Grade recorded trials again, find the unfair grades, and correct the leaderboard."""
+    from auditor.pipeline import open_context, select_cases
+    from auditor.regrade.again import regrade as grade_again
+    from auditor.replay.session import Session
+    from auditor.report.regrade_study import regrade_study
+    from auditor.runs.read import read_runs
+
+    source, how, settings = how.settled(source)
+    if not (paths := runs or settings.runs):
+        raise AuditError("Give --runs PATH, or set `runs` in audit.toml.")
+    context = open_context(how.load(source), settings.rules)
+    tasks = {case.task.id for case in select_cases(context, task or (), split or settings.split)}
+    recorded = read_runs(paths, keep_records=True)
+    with asking(models, format) as asked:
+        with Session(replay, context.benchmark, replay_timeout) if replay else nullcontext() as toolbox:
+            result = grade_again(context.benchmark, recorded, toolbox, tasks, count_reworded)
+        if asked.names:
+            raise AuditError("`audit regrade` takes no judge.")
+    deliver(regrade_study(result, seed), out, format)

@@ -1,0 +1,77 @@
+"""Grade recorded trials against the source as it is now. No model is asked."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from auditor.benchmark import Benchmark
+from auditor.benchmark.environment import Lost, Toolbox
+from auditor.benchmark.values import count, listing
+from auditor.errors import AuditError
+from auditor.regrade.grader import Grader, reason_for
+from auditor.regrade.match import Matcher
+from auditor.regrade.model import Regrade, Regraded
+from auditor.runs.model import Run
+
+
+def regrade(
+    source: Benchmark,
+    runs: Sequence[Run],
+    toolbox: Toolbox | None = None,
+    tasks: Collection[str] | None = None,
+    count_reworded: bool = False,
+) -> Regrade:
+    """`runs` are read with `keep_records`, and with no source. `tasks` keeps only the trials on those ids."""
+    matched, notes = _matched(source, runs)
+    chosen = [one for one in matched if tasks is None or one.task.id in tasks]
+    if not chosen:
+        raise AuditError(f"No trial was run on a task of {source.name}. Are the runs of another benchmark?")
+    if not count_reworded and all(one.reworded for one in chosen):
+        raise AuditError(
+            f"No trial was played on a scenario of {source.name}. If its tasks were only reworded, "
+            "give --count-reworded."
+        )
+    grader, lost = Grader(toolbox), 0
+    graded = []
+    for one in chosen:
+        try:
+            graded.append(_graded(one, grader))
+        except Lost as error:
+            lost += 1
+            graded.append(replace(one, reason=f"the tools gave no result: {error}"))
+    return Regrade(
+        source.name,
+        tuple(run.name for run in runs),
+        trials=tuple(one for one in graded if count_reworded or not one.reworded),
+        reworded=tuple(one for one in graded if one.reworded and not count_reworded),
+        tools=toolbox.name if toolbox else None,
+        notes=tuple(notes),
+        incomplete=(f"the tools hung or crashed on {count(lost, 'trial')}",) if lost else (),
+    )
+
+
+def _matched(source: Benchmark, runs: Sequence[Run]) -> tuple[list[Regraded], list[str]]:
+    matcher = Matcher(source)
+    matched: list[Regraded] = []
+    notes = []
+    for run in runs:
+        found = [matcher.match(run.name, trial) for trial in run.trials]
+        matched += filter(None, found)
+        if others := [trial.task_id for trial, one in zip(run.trials, found, strict=True) if one is None]:
+            notes.append(
+                f"{run.name}: left out {count(len(others), 'trial')} on tasks that {source.name} lacks or starts "
+                f"from another state: {listing(list(dict.fromkeys(others)))}."
+            )
+        if run.unscored:
+            notes.append(
+                f"{run.name}: left out {count(run.unscored, 'trial')} with an infrastructure error, no reward or "
+                "no known task."
+            )
+    return matched, notes
+
+
+def _graded(one: Regraded, grader: Grader) -> Regraded:
+    record = one.trial.record
+    if record is None or not record.messages:
+        return replace(one, reason="the run holds no conversation")
+    graded = grader.grade(one.task, record)
+    return replace(one, grade=graded, reason=reason_for(graded))
