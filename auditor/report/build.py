@@ -143,7 +143,8 @@ def _task(
     testimonies: Sequence[Testimony],
 ) -> TaskReport:
     findings = settle_refuted([*findings, *(finding for verdict in by_judge.values() for finding in verdict.findings)])
-    rank = risk(findings, headline.scores if len(by_judge) > 1 else {})
+    failure_rate = next((heard.failure_rates[case] for heard in testimonies if case in heard.failure_rates), None)
+    rank = risk(findings, headline.scores if len(by_judge) > 1 else {}, failure_rate)
     return TaskReport(
         id=case.task.id,
         fingerprint=case.task.fingerprint,

@@ -25,6 +25,7 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
     return Testimony(
         findings=heard.findings,
         incomplete=heard.incomplete,
+        failure_rates={case: 1 - runs.passes / runs.trials for case, runs in heard.tasks.items() if runs.trials},
         task_sections={case: {"runs": runs} for case, runs in heard.tasks.items()},
         section=section,
     )

@@ -43,6 +43,8 @@ class Testimony:
     """What it should have assessed in a case and could not, with the reason."""
     incomplete: Sequence[str] = ()
     """Work that was asked of it and not finished."""
+    failure_rates: Mapping[Case, float] = field(default_factory=dict)
+    """For each case that agents tried, the share of the trials that failed. It ranks a task and never flags it."""
     task_sections: Mapping[Case, Section] = field(default_factory=dict)
     section: Callable[[Sequence[str]], Section] | None = None
     """Its part of the report, given the ids of the flagged tasks, which are known only once all have spoken."""

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -37,3 +38,21 @@ def test_any_findings_stay_in_their_band_and_one_more_never_lowers_the_risk(find
     assert (rank >= 0.9) == any(f.severity == "error" for f in findings)
     assert rank < 0.5 or any(f.severity == "error" or f.effect == "fails-correct" for f in findings)
     assert 0 <= rank <= risk([*findings, more]) <= 1
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(FINDINGS), st.floats(1, 10), st.floats(0, 1))
+def test_scores_and_failures_never_move_a_task_to_another_band(findings, score, failure_rate):
+    alone, ranked = risk(findings), risk(findings, {"fit": score}, failure_rate)
+    assert (ranked >= 0.5, ranked >= 0.9) == (alone >= 0.5, alone >= 0.9)
+
+
+@pytest.mark.parametrize("weight", [0, Weight.WEAK, Weight.FIRM, Weight.ERROR])
+def test_scores_and_failures_order_the_tasks_of_every_band(weight):
+    found = [finding(weight)]
+    assert risk(found, {"fit": 10}, 0) < risk(found, {"fit": 10}, 0.5) < risk(found, {"fit": 10, "clarity": 6}, 0.5)
+
+
+def test_a_task_that_agents_fail_ranks_above_one_that_a_wrong_agent_could_pass():
+    lenient = [finding(Weight.WEAK, effect="passes-wrong")]
+    assert risk([], failure_rate=0) < risk(lenient, failure_rate=0) < risk([], failure_rate=0.25)
