@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from fake_vendor import FakeVendor, claim, content, judgement, write_answers
+from fake_vendor import FakeVendor, attempt, claim, content, judgement, write_answers
 from guidelines.scripted import lesson, merge_equal, reviewing
 from support import DEMO, ROOT, audited, read_tasks, with_tasks
 
@@ -43,7 +43,9 @@ def answer(call):
         case None:
             return "How can I help?" if call.tools else "Goodbye. ###STOP###"
         case "Judgement" if scenario := re.search(r"<scenario>\s*(.{40,}?)\n", call.prompt):
-            return judgement(claim(scenario[1])) if "yusuf_rossi_9620" in call.prompt else judgement()
+            # A claim reaches the rebuttal only if it drops a write, as this does in two of that customer's tasks.
+            doubt = claim(scenario[1], attempt=attempt(leaves_out=[5]))
+            return judgement(doubt) if "yusuf_rossi_9620" in call.prompt else judgement()
         case "Lessons":
             return {"analysis": "It hurried.", "lessons": [lesson("Check the reservation first.")]}
         case "Groups":
@@ -95,6 +97,8 @@ def tau_python():
 def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with FakeVendor(answer) as vendor:
+        for variable in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):  # for a command that names a model and no server
+            monkeypatch.setenv(variable, vendor.url)
         for line in commands(page):
             command, _, redirected = line.partition(" > ")
             words = shlex.split(command, comments=True)[1:]

@@ -1,5 +1,5 @@
 import pytest
-from fake_vendor import judgement
+from fake_vendor import judgement, review
 from guidelines.scripted import conversations, decide, learn, numbered, reviewing, rounds, task_in
 from runs.recordings import IDS, SAID, Bench, finding, results, task_of, trial
 
@@ -27,7 +27,7 @@ def diagnosed(cli, bench, *options, **changes):
         usual = {"explanation": "It hurried.", "turn": 1, "quote": SAID, "cause": "agent", "guideline": 1}
         return {"diagnoses": [{"conversation": n, **usual, **changes} for n in conversations(prompt)]}
 
-    script = {"Diagnoses": answer, Judgement.__name__: lambda _: judgement()}
+    script = {"Diagnoses": answer, Judgement.__name__: lambda _: judgement(), "PolicyReview": lambda _: review()}
     return rounds(cli, bench.folder, "run", bench.source, "--runs", bench.runs, *options, **script)
 
 
