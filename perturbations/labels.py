@@ -43,7 +43,7 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
     labels: dict[tuple[str, str], Label] = {}
     unknown: list[Row] = []
     for row in read_sheet(file, _COLUMNS, ["task_id"]):
-        task_id = _task_id(row, known)
+        task_id = task_id_in(row, known)
         if task_id not in known and heading(task_id) in _SUMMARIES:
             continue
         broken = row.truth("broken", yes=("broken", "bad", "confirmed"), no=("fine", "ok", "good", "dismissed"))
@@ -74,7 +74,7 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
     return list(labels.values()), lapsed
 
 
-def _task_id(row: Row, known: Collection[str]) -> str:
+def task_id_in(row: Row, known: Collection[str]) -> str:
     """A spreadsheet saves the id `007` as `7`, which is enough if only one task can be meant."""
     written, text = str(row.cells.get("task_id", "")), row.text("task_id")
     if written in known:

@@ -6,7 +6,7 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Seed, SourceOrSetting, Split, Tasks
+from auditor.cli.options import Format, FormatOption, Out, Seed, SourceOrSetting, Split, Tasks, tell
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
@@ -23,6 +23,7 @@ def regrade(
     ] = False,
     task: Tasks = None,
     split: Split = None,
+    sample: Annotated[int, Option(min=0, metavar="N", help="Trials in the sheet that --out writes.")] = 50,
     seed: Seed = 0,
     out: Out = None,
     format: FormatOption = Format.TEXT,
@@ -32,6 +33,7 @@ def regrade(
     """Grade recorded trials again, find the unfair grades, and correct the leaderboard."""
     from auditor.pipeline import open_context, select_cases
     from auditor.regrade.again import regrade as grade_again
+    from auditor.regrade.sample import write_sample
     from auditor.replay.session import Session
     from auditor.report.regrade_study import regrade_study
     from auditor.runs.read import read_runs
@@ -44,7 +46,9 @@ def regrade(
     recorded = read_runs(paths, keep_records=True)
     with asking(models, format) as asked:
         with Session(replay, context.benchmark, replay_timeout) if replay else nullcontext() as toolbox:
-            result = grade_again(context.benchmark, recorded, toolbox, tasks, count_reworded)
+            result = grade_again(context, recorded, toolbox, tasks, count_reworded)
         if asked.names:
             raise AuditError("`audit regrade` takes no judge.")
+    if out and sample:
+        tell(write_sample(result, out, sample, seed))
     deliver(regrade_study(result, seed), out, format)

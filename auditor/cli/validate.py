@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 @with_flag_groups
 def validate(
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="A benchmark or a saved report. Several are pooled.")
+        list[str],
+        Argument(metavar="SOURCE...", help="A benchmark, a saved report or a regrade.json. Several are pooled."),
     ],
     labels: Annotated[list[Path] | None, Option(metavar="FILE", help="People's labels, one file per source.")] = None,
     fixed_in: Annotated[list[str] | None, Option(metavar="SOURCE", help="A later version, one per source.")] = None,
@@ -34,6 +35,7 @@ def validate(
     from auditor.pipeline import select_cases
     from auditor.report.model import Report, saved_report
     from perturbations.agreement import agreement_study
+    from perturbations.grades import grades_study, saved_grades
     from perturbations.labels import blind_sheet, labels_from_fixes, read_labels
 
     if sum(map(bool, (labels, fixed_in, sample))) != 1:
@@ -46,8 +48,12 @@ def validate(
             blind_sheet(select_cases(own.open(sources[0]), (), split or settings.split), sample, seed), out, format
         )
         return
-    pairs, lapsed = [], 0
     writable(out)
+    if labels and any(regrades := [saved_grades(Path(file)) for file in report or sources]):
+        if None in regrades or models.judge:
+            raise AuditError("Reports of `audit regrade` are scored as they are, with no judge and no other source.")
+        deliver(grades_study(list(zip(filter(None, regrades), labels, strict=True))), out, format)
+    pairs, lapsed = [], 0
     with asking(models, format) as asked:
         for n, source in enumerate(sources):
             in_place = saved_report(source)

@@ -6,21 +6,26 @@ from dataclasses import replace
 from auditor.benchmark import Benchmark
 from auditor.benchmark.environment import Lost, Toolbox
 from auditor.benchmark.values import count, listing
+from auditor.checks.case import Context
 from auditor.errors import AuditError
 from auditor.regrade.grader import Grader, reason_for
+from auditor.regrade.hung_up import hung_up
 from auditor.regrade.match import Matcher
+from auditor.regrade.misgraded import misgraded
 from auditor.regrade.model import Regrade, Regraded
+from auditor.regrade.order_only import order_only
 from auditor.runs.model import Run
 
 
 def regrade(
-    source: Benchmark,
+    context: Context,
     runs: Sequence[Run],
     toolbox: Toolbox | None = None,
     tasks: Collection[str] | None = None,
     count_reworded: bool = False,
 ) -> Regrade:
     """`runs` are read with `keep_records`, and with no source. `tasks` keeps only the trials on those ids."""
+    source = context.benchmark
     matched, notes = _matched(source, runs)
     chosen = [one for one in matched if tasks is None or one.task.id in tasks]
     if not chosen:
@@ -34,7 +39,7 @@ def regrade(
     graded = []
     for one in chosen:
         try:
-            graded.append(_graded(one, grader))
+            graded.append(_graded(one, grader, context))
         except Lost as error:
             lost += 1
             graded.append(replace(one, reason=f"the tools gave no result: {error}"))
@@ -69,9 +74,17 @@ def _matched(source: Benchmark, runs: Sequence[Run]) -> tuple[list[Regraded], li
     return matched, notes
 
 
-def _graded(one: Regraded, grader: Grader) -> Regraded:
+def _graded(one: Regraded, grader: Grader, context: Context) -> Regraded:
     record = one.trial.record
-    if record is None or not record.messages:
+    if record is None or not (record.messages or one.trial.crashed):
         return replace(one, reason="the run holds no conversation")
     graded = grader.grade(one.task, record)
-    return replace(one, grade=graded, reason=reason_for(graded))
+    if replace(one, grade=graded).moved:
+        graded = grader.grade(one.task, record, thorough=True)
+    one = replace(one, grade=graded, reason=reason_for(graded))
+    blame = (
+        hung_up(one, record, grader, context.usage.writes)
+        or order_only(one, record, grader, context.benchmark.database)
+        or misgraded(one, record, grader)
+    )
+    return replace(one, blame=blame)

@@ -117,10 +117,10 @@ def _unordered_lists(arguments: dict[str, Any]) -> list[list[str]]:
     for names in by_length.values():
         paired = any(not isinstance(arguments[name][0], dict) for name in names)
         groups += [names] if paired else [[name] for name in names]
-    return [names for names in groups if not any(_is_sequence(name, arguments[name]) for name in names)]
+    return [names for names in groups if not any(is_sequence(name, arguments[name]) for name in names)]
 
 
-def _is_sequence(name: str, entries: Sequence[Any]) -> bool:
+def is_sequence(name: str, entries: Sequence[Any]) -> bool:
     """Legs of a journey, by their name or by each having its date or its place in line."""
     fields = {field_of(path) for path, value in leaves(list(entries)) if as_days(value)}
     dated = any({"date", "time"} & set(name_words(field)) and "birth" not in field for field in fields)

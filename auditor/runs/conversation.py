@@ -18,7 +18,7 @@ _LONGEST_MESSAGE = 900
 _LONGEST_RESULT = 1_100
 
 
-def _decoded(value: Any) -> Any:
+def decoded(value: Any) -> Any:
     try:
         return json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
@@ -29,7 +29,7 @@ def _calls(message: dict[str, Any]) -> list[tuple[Any, Action]]:
     found = []
     for call in message.get("tool_calls") or ():
         inner = call.get("function") or call
-        arguments = _decoded(inner.get("arguments"))
+        arguments = decoded(inner.get("arguments"))
         side = "user" if message.get("role") == "user" else "assistant"
         action = Action(str(inner.get("name")), arguments if isinstance(arguments, dict) else {}, side)
         found.append((call.get("id"), unwrap(action)))
@@ -53,12 +53,12 @@ def _exchanges(messages: Sequence[dict[str, Any]]) -> list[tuple[Action, dict[st
     return [(action, result) for action, result in answered if not result.get(NOT_RUN)]
 
 
+def _is_refusal(result: dict[str, Any]) -> bool:
+    return bool(result.get("error")) or str(result.get("content")).startswith("Error")
+
+
 def successful_calls(messages: Sequence[dict[str, Any]]) -> tuple[Action, ...]:
-    return tuple(
-        action
-        for action, result in _exchanges(messages)
-        if not (result.get("error") or str(result.get("content")).startswith("Error"))
-    )
+    return tuple(action for action, result in _exchanges(messages) if not _is_refusal(result))
 
 
 def attempt_of(messages: Sequence[dict[str, Any]], ending: str | None, task: Task) -> Attempt:
@@ -75,9 +75,10 @@ def attempt_of(messages: Sequence[dict[str, Any]], ending: str | None, task: Tas
     )
 
 
-def results_of(messages: Sequence[dict[str, Any]], task: Task) -> tuple[str, ...]:
-    """What each of `attempt_of`'s calls returned when it was made."""
-    return tuple(str(result.get("content")) for _, result in _exchanges(messages[len(task.initial.history) :]))
+def results_of(messages: Sequence[dict[str, Any]], task: Task) -> list[tuple[bool, Any]]:
+    """For each of `attempt_of`'s calls, whether it was refused when it was made, and what it returned."""
+    own = messages[len(task.initial.history) :]
+    return [(_is_refusal(result), decoded(result.get("content"))) for _, result in _exchanges(own)]
 
 
 def count_turns(messages: Sequence[dict[str, Any]]) -> int:
@@ -89,7 +90,7 @@ def turns_of(messages: Sequence[dict[str, Any]]) -> list[Turn]:
     turns = []
     for message in messages:
         if results := _results(message):
-            turns += [Turn("tool", brief(_decoded(result.get("content") or ""))) for result in results]
+            turns += [Turn("tool", brief(decoded(result.get("content") or ""))) for result in results]
         elif message.get("role") != "system":
             calls = tuple(action for _, action in _calls(message))
             turns.append(Turn(str(message.get("role")), str(message.get("content") or ""), calls))
