@@ -60,6 +60,7 @@ class AuditFlags(CheckFlags):
         None
     )
     guidelines: Annotated[Path | None, Option(metavar="FILE", help="Sort failing tasks into hard and suspect.")] = None
+    read: Read = READ
     min_support: MinSupport = 1
     runs_compact: Annotated[list[Path] | None, Option(metavar="PATH", help="Runs with the compact guidelines.")] = None
     runs_full: Annotated[list[Path] | None, Option(metavar="PATH", help="Runs with all the guidelines.")] = None
@@ -92,6 +93,7 @@ class AuditFlags(CheckFlags):
             min_support=self.min_support,
             compact=self.runs_compact or (),
             full=self.runs_full or (),
+            read=self.read,
         )
         cases = select_cases(self.open(source), tasks, split)
         asker = (asked.client, asked.names[0]) if asked.names else None

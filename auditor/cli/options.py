@@ -38,6 +38,9 @@ Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same 
 MinSupport = Annotated[
     int, typer.Option("--min-support", min=1, metavar="K", help="Use the guidelines that K tasks support.")
 ]
+Read = Annotated[
+    int, typer.Option("--read", min=0, metavar="N", help="The most failed conversations on a task that a model reads.")
+]
 CoverageK = Annotated[
     int | None, typer.Option("--coverage-k", min=1, metavar="K", help="The tasks that cover an item. Default: 3.")
 ]

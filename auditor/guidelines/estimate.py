@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from auditor.checks.case import Case
-from auditor.guidelines.exhibits import Exhibit, policy_prefix, task_with_conversations
+from auditor.guidelines.exhibits import policy_prefix, task_with_conversations
 from auditor.guidelines.learn import SHOWN, Groups, Lessons, Reviews
 from auditor.llm.client import Client
 from auditor.llm.request import Request, prompt_file
 from auditor.play.results import Results
+from auditor.reading.exhibits import Exhibit
 from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial
 

@@ -8,12 +8,13 @@ from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import count, digest
 from auditor.checks.case import Case
 from auditor.errors import AuditError
-from auditor.guidelines.exhibits import exhibits, policy_prefix, task_with_conversations
+from auditor.guidelines.exhibits import policy_prefix, task_with_conversations
 from auditor.guidelines.leaks import leak
 from auditor.guidelines.model import Guideline, Guidelines, Lesson
 from auditor.judges.quotes import is_quote
 from auditor.llm.client import Client
 from auditor.llm.request import Answer, Failure, Request, Schema, block, prompt_file, prose, several
+from auditor.reading.exhibits import exhibits
 from auditor.runs.findings import Attempt, attempts_at
 from auditor.runs.model import Run
 

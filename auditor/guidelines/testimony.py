@@ -1,20 +1,18 @@
 """Everything that runs, and the guidelines learned from them, say about a set of tasks."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
 from auditor.benchmark import Citation, Finding, Weight
-from auditor.benchmark.values import count, listing
+from auditor.benchmark.values import listing
 from auditor.checks.case import Case, Check
 from auditor.errors import AuditError
-from auditor.guidelines.diagnose import diagnose
 from auditor.guidelines.gain import Given, condition, on_tasks
 from auditor.guidelines.model import Guidelines
 from auditor.llm.client import Client
-from auditor.llm.request import Failure
+from auditor.reading.read import Reader
 from auditor.runs import findings as witness
 from auditor.runs.findings import Attempt, attempts_at, cite_trials
 from auditor.runs.model import Run
@@ -43,11 +41,10 @@ class Heard:
 
 def hear_runs(
     cases: Sequence[Case],
-    checked: Mapping[Case | None, list[Finding]],
     options: RunOptions,
     asker: tuple[Client, str] | None,
 ) -> Heard:
-    """`checked` is what the checks found. `asker` is the model that diagnoses failures, if there is one."""
+    """`asker` is the model that reads failures, if there is one."""
     guided = bool(options.compact or options.full)
     if not options.runs or (guided and not options.guidelines):
         raise AuditError("--guidelines needs --runs, and --runs-compact and --runs-full need both.")
@@ -65,13 +62,7 @@ def hear_runs(
         result.tasks[case] = TaskRuns(trials=len(group), passes=sum(t.passed for _, t in group), instead=instead)
         case.release()
     if asker:
-        doubted = {
-            case: group
-            for case, group in attempts.items()
-            if _fails_consistently(group)
-            or any(f.weight >= Weight.FLAG for f in (*checked.get(case, ()), *result.findings[case]))
-        }
-        _diagnose(result, doubted, guidelines, options.min_support, asker)
+        _read(result, attempts, guidelines, options, asker)
     if guidelines and guided:
         paths: dict[Given, Sequence[str | Path]] = {"compact": options.compact, "full": options.full}
         sets: dict[Given, list[Run]] = {"none": result.runs}
@@ -100,35 +91,41 @@ def _taught(case: Case, guidelines: Guidelines | None) -> Iterator[Finding]:
             )
 
 
-def _diagnose(
+def _read(
     result: Heard,
-    doubted: Mapping[Case, Sequence[Attempt]],
+    attempts: Mapping[Case, Sequence[Attempt]],
     guidelines: Guidelines | None,
-    min_support: int,
+    options: RunOptions,
     asker: tuple[Client, str],
 ) -> None:
+    # Only tasks that are to be sorted get guidelines, so the others' answers serve with and without them.
     # A guideline that only this task taught would explain its failures by definition.
-    usable = {case: guidelines.selected(min_support, case.task.fingerprint) for case in doubted if guidelines}
-    diagnoses = diagnose(doubted, usable, *asker)
-    unread = [case.task.id for case in usable if _fails_consistently(doubted[case]) and not diagnoses.get(case)]
-    if unread:
+    usable = {
+        case: [guideline.text for guideline in guidelines.selected(options.min_support, case.task.fingerprint)]
+        for case, group in attempts.items()
+        if guidelines and _fails_consistently(group)
+    }
+    reader = Reader(*asker, options.read)
+    reader.read_failures(attempts, usable)
+    result.incomplete += reader.incomplete
+    if unread := [case.task.id for case in usable if case not in reader.readings]:
         notice(f"Neither hard nor suspect, with no failed conversation or no diagnosis: {listing(unread, 20)}.")
-    failures: Counter[str] = Counter()
-    for case, causes in diagnoses.items():
-        if isinstance(causes, Failure):
-            failures[causes.reason] += 1
-            continue
+    for case, readings in reader.readings.items():
         task = result.tasks[case]
-        task.causes = causes
-        if not (guidelines and causes and _fails_consistently(doubted[case])):
-            continue
-        if 2 * sum(bool(cause.guideline) for cause in causes) > len(causes):
-            task.sorted_as = "hard"
-            result.findings[case] = [_excused(finding) for finding in result.findings[case]]
-        else:
-            task.sorted_as = "suspect"
-            result.findings[case].append(_suspect(task, causes))
-    result.incomplete += (f"causes of failure, {count(n, 'task')}: {why}" for why, n in failures.items())
+        task.causes = [reading.cause for reading in readings if reading.cause]
+        task.careful_passes = reader.careful_passes.get(case)
+        if case in usable:
+            _sort(task, result.findings[case])
+        case.release()
+
+
+def _sort(task: TaskRuns, findings: list[Finding]) -> None:
+    if 2 * sum(bool(cause.guideline) for cause in task.causes) > len(task.causes):
+        task.sorted_as = "hard"
+        findings[:] = map(_excused, findings)
+    else:
+        task.sorted_as = "suspect"
+        findings.append(_suspect(task, task.causes))
 
 
 def _excused(finding: Finding) -> Finding:

@@ -72,8 +72,14 @@ def end_state(case: Case, calls: Sequence[Action]) -> tuple[Action, ...]:
     return tuple(call for call in calls if case.context.usage.writes(call))
 
 
-def _key(writes: Sequence[Action]) -> tuple[str, ...]:
+def state_key(writes: Sequence[Action]) -> tuple[str, ...]:
     return tuple(sorted(write.key for write in writes))
+
+
+def broken_rules(case: Case, calls: Sequence[Action]) -> list[str]:
+    """What the pack says is wrong with the writes among `calls`."""
+    steps = case.walk(end_state(case, calls))
+    return list(dict.fromkeys(r.message for step in steps for r in step.broken if r.rule.severity == "error"))
 
 
 def difference(expected: Sequence[Action], made: Sequence[Action]) -> list[str]:
@@ -116,7 +122,7 @@ def camps(case: Case, attempts: Sequence[Attempt]) -> list[Camp]:
     groups = defaultdict(list)
     for run, trial in attempts:
         if not (trial.passed or trial.crashed or trial.calls is None):
-            groups[_key(end_state(case, trial.calls))].append((run, trial))
+            groups[state_key(end_state(case, trial.calls))].append((run, trial))
     expected = end_state(case, case.task.criteria.actions)
     states = [(group, end_state(case, group[0][1].calls or ())) for group in groups.values()]
     return sorted(
@@ -132,7 +138,7 @@ def agents_agree(case: Case, attempts: Sequence[Attempt], found: Sequence[Camp])
     agents = len({run.name for run, _ in camp.attempts})
     if size < _SEVERAL - (agents > 1) or 2 * size <= sum(len(other.attempts) for other in found):
         return
-    broken = [r.message for step in case.walk(camp.writes) for r in step.broken if r.rule.severity == "error"]
+    broken = broken_rules(case, camp.writes)
     if broken or 2 * size < len(recorded) or size < _SEVERAL:
         weight = 0.0
     else:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+READ = 3
+
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
@@ -14,6 +16,8 @@ class RunOptions:
     """Runs made with the compact set of guidelines."""
     full: Sequence[str | Path] = ()
     """Runs made with all of them."""
+    read: int = READ
+    """The most failed conversations on a task that a model reads."""
 
     def __bool__(self) -> bool:
         return bool(self.runs or self.guidelines or self.compact or self.full)

@@ -16,6 +16,11 @@ class Instead(BaseModel):
     difference: list[str]
 
 
+class TrialName(BaseModel):
+    run: str
+    trial: int
+
+
 class Cause(BaseModel):
     run: str
     trial: int
@@ -27,6 +32,15 @@ class Cause(BaseModel):
     """Whether the quote stands in that turn."""
     guideline: str | None = None
     """The guideline that the agent broke in that turn, if following it leads to the expected outcome."""
+    scenario_quote: str = ""
+    """The scenario's words that the user left, or that leave the matter open. Empty unless they stand there."""
+    wording_invites: bool = False
+    """Whether the scenario's wording would lead other simulated users the same way."""
+    remedy: str = ""
+    same_end_state: list[TrialName] = []
+    """Trials that made the same writes and were not read. Their cause may be another."""
+    unearned: Literal["broke-policy", "only-claimed", "untested"] | None = None
+    """For a trial that passed, why it should not count."""
 
 
 class TaskRuns(BaseModel):
@@ -34,6 +48,8 @@ class TaskRuns(BaseModel):
     passes: int
     instead: list[Instead] = []
     causes: list[Cause] = []
+    careful_passes: int | None = None
+    """Of 10 careful agents, how many the model that read the failures expects to pass."""
     sorted_as: Literal["hard", "suspect"] | None = None
 
 

@@ -12,7 +12,7 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
         return Testimony()
     from auditor.guidelines.testimony import hear_runs
 
-    heard = hear_runs(readable(cases), earlier, options.runs, options.asker)
+    heard = hear_runs(readable(cases), options.runs, options.asker)
 
     def sorted_as(kind: str) -> list[str]:
         return [case.task.id for case, runs in heard.tasks.items() if runs.sorted_as == kind]

@@ -16,7 +16,7 @@ def task_in(prompt):
 
 
 def conversations(prompt):
-    return range(1, len(re.findall(r"^Conversation \d+, reward", prompt, re.MULTILINE)) + 1)
+    return range(1, len(re.findall(r"^Conversation \d+", prompt, re.MULTILINE)) + 1)
 
 
 def lesson(text, quote=SAID):

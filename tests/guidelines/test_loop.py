@@ -25,7 +25,9 @@ def guided(bench):
 def diagnosed(cli, bench, *options, **changes):
     def answer(prompt):
         usual = {"explanation": "It hurried.", "turn": 1, "quote": SAID, "cause": "agent", "guideline": 1}
-        return {"diagnoses": [{"conversation": n, **usual, **changes} for n in conversations(prompt)]}
+        usual |= {"scenario_quote": "", "wording_invites": False, "remedy": ""}
+        diagnoses = [{"conversation": n, **usual, **changes} for n in conversations(prompt)]
+        return {"diagnoses": diagnoses, "careful_passes": 9}
 
     script = {"Diagnoses": answer, Judgement.__name__: lambda _: judgement(), "PolicyReview": lambda _: review()}
     return rounds(cli, bench.folder, "run", bench.source, "--runs", bench.runs, *options, **script)
