@@ -10,11 +10,11 @@ from typer import Option
 
 from auditor.cli.groups import NO_FLAG
 from auditor.cli.models import Models
-from auditor.cli.options import CoverageK, MinSupport, Rules
+from auditor.cli.options import CoverageK, MinSupport, Read, Rules
 from auditor.cli.playing import interpreter
 from auditor.cli.reading import ReadingFlags
 from auditor.play.options import PlayOptions
-from auditor.runs.options import RunOptions
+from auditor.runs.options import READ, RunOptions
 
 if TYPE_CHECKING:
     from auditor.checks.case import Context
