@@ -39,7 +39,10 @@ MinSupport = Annotated[
     int, typer.Option("--min-support", min=1, metavar="K", help="Use the guidelines that K tasks support.")
 ]
 Read = Annotated[
-    int, typer.Option("--read", min=0, metavar="N", help="The most failed conversations on a task that a model reads.")
+    int,
+    typer.Option(
+        "--read", min=0, metavar="N", help="The failures on a task that a model reads. In regrade, passes too."
+    ),
 ]
 CoverageK = Annotated[
     int | None, typer.Option("--coverage-k", min=1, metavar="K", help="The tasks that cover an item. Default: 3.")

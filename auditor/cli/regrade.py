@@ -6,10 +6,11 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Seed, SourceOrSetting, Split, Tasks, tell
+from auditor.cli.options import Format, FormatOption, Out, Read, Seed, SourceOrSetting, Split, Tasks, tell
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
+from auditor.runs.options import READ
 
 
 @with_flag_groups
@@ -21,6 +22,7 @@ def regrade(
     count_reworded: Annotated[
         bool, Option("--count-reworded", help="Also count the trials that were played on another wording.")
     ] = False,
+    read: Read = READ,
     task: Tasks = None,
     split: Split = None,
     sample: Annotated[int, Option(min=0, metavar="N", help="Trials in the sheet that --out writes.")] = 50,
@@ -32,7 +34,9 @@ def regrade(
 ) -> None:
     """Grade recorded trials again, find the unfair grades, and correct the leaderboard."""
     from auditor.pipeline import open_context, select_cases
+    from auditor.reading.read import Reader
     from auditor.regrade.again import regrade as grade_again
+    from auditor.regrade.read import with_readings
     from auditor.regrade.sample import write_sample
     from auditor.replay.session import Session
     from auditor.report.regrade_study import regrade_study
@@ -43,12 +47,13 @@ def regrade(
         raise AuditError("Give --runs PATH, or set `runs` in audit.toml.")
     context = open_context(how.load(source), settings.rules)
     tasks = {case.task.id for case in select_cases(context, task or (), split or settings.split)}
-    recorded = read_runs(paths, keep_records=True)
+    recorded = read_runs(paths, keep_calls=True, keep_records=True)
     with asking(models, format) as asked:
         with Session(replay, context.benchmark, replay_timeout) if replay else nullcontext() as toolbox:
             result = grade_again(context, recorded, toolbox, tasks, count_reworded)
         if asked.names:
-            raise AuditError("`audit regrade` takes no judge.")
+            reader = Reader(asked.client, asked.only("read the conversations"), read)
+            result = with_readings(result, context, recorded, reader)
     if out and sample:
         tell(write_sample(result, out, sample, seed))
     deliver(regrade_study(result, seed), out, format)

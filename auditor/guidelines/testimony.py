@@ -12,6 +12,7 @@ from auditor.errors import AuditError
 from auditor.guidelines.gain import Given, condition, on_tasks
 from auditor.guidelines.model import Guidelines
 from auditor.llm.client import Client
+from auditor.reading.findings import BLAMELESS, FRAGILE, against_the_task, are_the_agents_own, excused
 from auditor.reading.read import Reader
 from auditor.runs import findings as witness
 from auditor.runs.findings import Attempt, attempts_at, cite_trials
@@ -24,7 +25,16 @@ from auditor.runs.summary import Cause, Condition, Instead, TaskRuns
 SUSPECT = Check("suspect-task", "It fails consistently, and no guideline would have saved it", witness="runs")
 TEACHES = Check("teaches-violation", "What passing it teaches contradicts the policy", witness="runs")
 STILL_FAILS = Check("still-fails", "Agents always fail it even with the guidelines", witness="runs")
-CHECKS = (witness.ALWAYS_FAILS, witness.AGENTS_AGREE, witness.FALSE_PASS, SUSPECT, TEACHES, STILL_FAILS)
+CHECKS = (
+    witness.ALWAYS_FAILS,
+    witness.AGENTS_AGREE,
+    witness.FALSE_PASS,
+    BLAMELESS,
+    FRAGILE,
+    SUSPECT,
+    TEACHES,
+    STILL_FAILS,
+)
 
 _CONSISTENT = 0.25
 """A task fails consistently if at most this share of its trials, and there are several, pass."""
@@ -114,26 +124,17 @@ def _read(
         task = result.tasks[case]
         task.causes = [reading.cause for reading in readings if reading.cause]
         task.careful_passes = reader.careful_passes.get(case)
+        findings = [*result.findings[case], *against_the_task(case, readings)]
         if case in usable:
-            _sort(task, result.findings[case])
+            task.sorted_as = "hard" if 2 * sum(bool(c.guideline) for c in task.causes) > len(task.causes) else "suspect"
+        if task.sorted_as == "suspect":
+            findings.append(_suspect(task, task.causes))
+        if task.sorted_as == "hard":
+            findings = excused(findings, "It is hard: the agents broke a guideline that leads to the expected outcome.")
+        elif are_the_agents_own(task.causes):
+            findings = excused(findings, "A model that read the conversations puts them down to the agents.")
+        result.findings[case] = findings
         case.release()
-
-
-def _sort(task: TaskRuns, findings: list[Finding]) -> None:
-    if 2 * sum(bool(cause.guideline) for cause in task.causes) > len(task.causes):
-        task.sorted_as = "hard"
-        findings[:] = map(_excused, findings)
-    else:
-        task.sorted_as = "suspect"
-        findings.append(_suspect(task, task.causes))
-
-
-def _excused(finding: Finding) -> Finding:
-    """Failures that a guideline explains are the agents' own, so they no longer count against the task."""
-    if finding.check not in (witness.ALWAYS_FAILS.id, witness.AGENTS_AGREE.id):
-        return finding
-    message = f"{finding.message} It is hard: the agents broke a guideline that leads to the expected outcome."
-    return finding.model_copy(update={"severity": "note", "weight": 0.0, "effect": "none", "message": message})
 
 
 def _suspect(task: TaskRuns, causes: Sequence[Cause]) -> Finding:

@@ -33,6 +33,8 @@ class Reading:
     """Whose fault a failure or an unearned pass was. None for an earned pass."""
     achieved: bool | None = None
     """The model's own grade, where a model gave the recorded one."""
+    alike: Sequence[Attempt] = ()
+    """Failed trials that made the same writes and were not read."""
 
 
 @dataclass
@@ -65,8 +67,9 @@ class Reader:
             self.careful_passes.setdefault(case, answer.careful_passes)
             for exhibit, diagnosis in self._paired(shown, answer.diagnoses):
                 cause = _failure(case, exhibit, diagnosis, offered.get(case, ()))
-                cause.same_end_state = _unread_like(exhibit, groups[case], chosen[case])
-                self._keep(case, Reading(exhibit, cause))
+                alike = _unread_like(exhibit, groups[case], chosen[case])
+                cause.same_end_state = [TrialName(run=run.name, trial=trial.number) for run, trial in alike]
+                self._keep(case, Reading(exhibit, cause, alike=alike))
 
     def read_passes(self, attempts: Attempts) -> None:
         chosen = {case: passes_to_read(case, group, self.budget) for case, group in attempts.items()}
@@ -137,11 +140,10 @@ def _failure(case: Case, exhibit: Exhibit, answer: Diagnosis, guidelines: Sequen
     return cause
 
 
-def _unread_like(exhibit: Exhibit, groups: Sequence[Sequence[Attempt]], read: Sequence[Attempt]) -> list[TrialName]:
+def _unread_like(exhibit: Exhibit, groups: Sequence[Sequence[Attempt]], read: Sequence[Attempt]) -> list[Attempt]:
     """The rest of its group, if it is the first of the group to be read."""
     group = next((group for group in groups if group[0][1] is exhibit.trial), ())
-    unread = [(run, trial) for run, trial in group if not any(trial is other for _, other in read)]
-    return [TrialName(run=run.name, trial=trial.number) for run, trial in unread]
+    return [(run, trial) for run, trial in group if not any(trial is other for _, other in read)]
 
 
 def _unearned(case: Case, exhibit: Exhibit, answer: Pass) -> Cause | None:

@@ -49,6 +49,8 @@ class Regraded:
     blame: Blame | None = None
     read_by: str | None = None
     """The model that read the conversation, whether or not it found a fault."""
+    same_end_state_as: tuple[str, int] | None = None
+    """If it was not read: the run and the number of a trial that made the same writes and was."""
 
     @property
     def recorded(self) -> float:

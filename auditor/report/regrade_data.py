@@ -38,6 +38,7 @@ def _trial(one: Regraded) -> dict[str, Any]:
         "changed": one.changed,
         "reworded": one.reworded,
         "read_by": one.read_by,
+        "same_end_state_as": one.same_end_state_as and dict(zip(("run", "trial"), one.same_end_state_as, strict=True)),
         "evidence": asdict(one.blame) if one.blame else None,
     }
 
