@@ -11,6 +11,7 @@ from pathlib import Path
 from judge_speed import judge
 from measure import AUDIT, measure
 from play_speed import play
+from regrade_speed import regrade
 from replay_speed import replay
 from runs_speed import runs
 from scale_speed import scale
@@ -29,6 +30,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "judge": judge,
     "runs": runs,
     "replay": replay,
+    "regrade": regrade,
     "play": play,
 }
 

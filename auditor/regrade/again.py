@@ -26,15 +26,10 @@ def regrade(
 ) -> Regrade:
     """`runs` are read with `keep_records`, and with no source. `tasks` keeps only the trials on those ids."""
     source = context.benchmark
-    matched, notes = _matched(source, runs)
+    matched, notes = _matched(source, runs, count_reworded)
     chosen = [one for one in matched if tasks is None or one.task.id in tasks]
     if not chosen:
-        raise AuditError(f"No trial was run on a task of {source.name}. Are the runs of another benchmark?")
-    if not count_reworded and all(one.reworded for one in chosen):
-        raise AuditError(
-            f"No trial was played on a scenario of {source.name}. If its tasks were only reworded, "
-            "give --count-reworded."
-        )
+        raise AuditError(" ".join([f"No trial was run on the chosen tasks of {source.name}.", *notes[:1]]))
     grader, lost = Grader(toolbox), 0
     graded = []
     for one in chosen:
@@ -45,7 +40,7 @@ def regrade(
             graded.append(replace(one, reason=f"the tools gave no result: {error}"))
     return Regrade(
         source.name,
-        tuple(run.name for run in runs),
+        tuple(dict.fromkeys(one.run for one in chosen)),
         trials=tuple(one for one in graded if count_reworded or not one.reworded),
         reworded=tuple(one for one in graded if one.reworded and not count_reworded),
         tools=toolbox.name if toolbox else None,
@@ -54,12 +49,19 @@ def regrade(
     )
 
 
-def _matched(source: Benchmark, runs: Sequence[Run]) -> tuple[list[Regraded], list[str]]:
+def _matched(source: Benchmark, runs: Sequence[Run], count_reworded: bool) -> tuple[list[Regraded], list[str]]:
     matcher = Matcher(source)
     matched: list[Regraded] = []
     notes = []
     for run in runs:
         found = [matcher.match(run.name, trial) for trial in run.trials]
+        # Two benchmarks can number their tasks alike, so ids alone do not show that a run is of this one.
+        if not count_reworded and any(found) and all(one.reworded for one in filter(None, found)):
+            notes.append(
+                f"{run.name}: left out, since it has none of {source.name}'s scenarios. If they were all reworded, "
+                "give --count-reworded."
+            )
+            continue
         matched += filter(None, found)
         if others := [trial.task_id for trial, one in zip(run.trials, found, strict=True) if one is None]:
             notes.append(

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import count, listing
 from auditor.regrade.leaderboard import LEVEL, Leaderboard, leaderboard
 from auditor.regrade.model import Regrade, Regraded
@@ -79,7 +80,13 @@ def _unfair(one: Regraded) -> dict[str, Any]:
     assert one.blame
     where = f"turn {one.blame.turn}" if one.blame.turn else one.blame.place
     evidence = " ".join(filter(None, [one.blame.explanation, where and f"At {where}:", one.blame.quote]))
-    return {"run": one.run, "task": one.task.id, "trial": one.trial.number, "cause": one.cause, "evidence": evidence}
+    return {
+        "run": one.run,
+        "task": one.task.id,
+        "trial": one.trial.number,
+        "cause": one.cause,
+        "evidence": squeezed(evidence),
+    }
 
 
 def _pair(pair: dict[str, Any]) -> dict[str, Any]:
