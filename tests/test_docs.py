@@ -73,6 +73,9 @@ def provide(word, cli, data):
             rows = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines(keepends=True))
             filled = [f"{row['task_id']},{n % 2}\n" for n, row in enumerate(rows)]
             file.write_text("".join(["task_id,broken\n", *filled]), encoding="utf-8")
+        case "my-runs":
+            file.mkdir(exist_ok=True)
+            (file / "agent.json").write_bytes((data / "runs/airline/gpt-5.4.json").read_bytes())
         case "weak":
             with_tasks(data / "tau3/airline", file, read_tasks(data / "tau3/airline")[:5])
 
