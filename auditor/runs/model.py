@@ -55,7 +55,7 @@ class Trial:
     sampled: bool = True
     """False if it would bias a score: it was played because another failed, or it could not have passed."""
     record: Record | None = field(default=None, compare=False, repr=False)
-    """None unless it was asked for, and for a table of rewards."""
+    """None unless it was asked for."""
 
     @property
     def passed(self) -> bool:

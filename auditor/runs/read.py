@@ -46,7 +46,8 @@ def read_runs(
             else:
                 runs[file.resolve()], found = run, True
         if not found:
-            raise AuditError(f"{given}: no run here. Expected τ results as JSON, or a table of rewards.")
+            tables = "" if keep_records else ", or a table of rewards"
+            raise AuditError(f"{given}: no run here. Expected τ results as JSON{tables}.")
     named = _told_apart(list(runs.values()))
     return _on_source(named, source) if source else named
 
@@ -101,6 +102,8 @@ def _on_source(runs: list[Run], source: Benchmark) -> list[Run]:
 def _read(file: Path, keep_calls: bool, keep_records: bool) -> Run:
     name = file.resolve().parent.name if file.name == "results.json" else file.stem
     if file.suffix.lower() in SUFFIXES:
+        if keep_records:
+            raise NotARun(f"{file}: a table holds no conversation to grade again.")
         run = _run(name, file, list(read_table(file)))
     else:
         run = run_of(read_json(file), name, file, keep_calls, keep_records)
