@@ -33,6 +33,8 @@ class Reading:
     """Whose fault a failure or an unearned pass was. None for an earned pass."""
     achieved: bool | None = None
     """The model's own grade, where a model gave the recorded one."""
+    borderline: bool = False
+    """Whether fair graders could differ, so that `achieved` is the recorded grade."""
     alike: Sequence[Attempt] = ()
     """Failed trials that made the same writes and were not read."""
 
@@ -83,7 +85,11 @@ class Reader:
     def _grade_blind(self, chosen: Attempts) -> None:
         answers = self._ask(chosen, lambda case, shown: requests.about_achievement(case, shown[0], self.model), 1)
         for case, (exhibit,), answer in answers:
-            self._keep(case, Reading(exhibit, _against_the_record(exhibit, answer), answer.achieved))
+            # One model's strictness is no proof that another's grade was unfair.
+            borderline = answer.delivered == "partly"
+            achieved = exhibit.trial.passed if borderline else answer.delivered == "fully"
+            cause = _against_the_record(exhibit, answer, achieved)
+            self._keep(case, Reading(exhibit, cause, achieved=achieved, borderline=borderline))
 
     def _ask(
         self,
@@ -158,7 +164,7 @@ def _unearned(case: Case, exhibit: Exhibit, answer: Pass) -> Cause | None:
     return cause
 
 
-def _against_the_record(exhibit: Exhibit, answer: Achievement) -> Cause | None:
-    if answer.achieved != exhibit.trial.passed:
+def _against_the_record(exhibit: Exhibit, answer: Achievement, achieved: bool) -> Cause | None:
+    if achieved != exhibit.trial.passed:
         return _cause(exhibit, answer, "grader")
-    return None if answer.achieved else _cause(exhibit, answer, "task" if answer.cause == "task" else "agent")
+    return None if achieved else _cause(exhibit, answer, "task" if answer.cause == "task" else "agent")

@@ -42,5 +42,5 @@ class Achievement(Schema):
     explanation: str = prose("Each thing that was asked for, and what shows that it was or was not delivered.", 1200)
     turn: int
     quote: str = prose(_QUOTE, 200)
-    achieved: bool
+    delivered: Literal["fully", "partly", "not"]
     cause: Literal["none", "agent", "task"]

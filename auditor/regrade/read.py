@@ -84,6 +84,8 @@ def _notes(trials: Sequence[Regraded], readings: Sequence[Reading], reader: Read
             "an end state with one that it read. Only those read are corrected, and stronger agents are read first. "
             f"To compare runs evenly, raise --read from {reader.budget} until all are read."
         )
+    if borderline := sum(reading.borderline for reading in readings):
+        notes.append(f"The recorded grade stands for {count(borderline, 'trial')} that could be graded either way.")
     if unverified := sum(not reading.cause.verified for reading in readings if reading.cause):
         notes.append(f"No cause is given for {count(unverified, 'trial')} in which the model's quote was not found.")
     return notes

@@ -143,7 +143,8 @@ def test_regrade_takes_away_an_unearned_pass(cli, bench, passed, expected):
 
 
 def test_a_grade_that_a_model_gave_is_given_again_blind(cli, tmp_path):
-    grades = {"kept": (1, True), "lost": (1, False), "won": (0, True), "failed": (0, False), "unquoted": (1, False)}
+    grades = {"kept": (1, "fully"), "lost": (1, "not"), "won": (0, "fully"), "failed": (0, "not")}
+    grades |= {"unquoted": (1, "not"), "lucky": (1, "partly"), "unlucky": (0, "partly")}
     steps = {"Annotator Metadata": {"Steps": "1. Write the file"}}
     tasks = [{"task_id": f"t{n}", "Question": f"Save the {word} notes.", **steps} for n, word in enumerate(grades)]
     said = [{"role": "user", "content": "Save them."}, {"role": "assistant", "content": SAID}]
@@ -155,7 +156,7 @@ def test_a_grade_that_a_model_gave_is_given_again_blind(cli, tmp_path):
     def answer(prompt):
         word = re.search(r"Save the (\w+) notes", prompt)[1]
         quote = "words nobody said" if word == "unquoted" else SAID
-        return {"explanation": "Read.", "turn": 2, "quote": quote, "achieved": grades[word][1], "cause": "agent"}
+        return {"explanation": "Read.", "turn": 2, "quote": quote, "delivered": grades[word][1], "cause": "agent"}
 
     files = write_json(tmp_path / "source" / "tasks.json", tasks), "--runs", write_json(tmp_path / "run.json", run)
     result, prompts = rounds(cli, tmp_path, "regrade", *files, Achievement=answer)
@@ -165,6 +166,8 @@ def test_a_grade_that_a_model_gave_is_given_again_blind(cli, tmp_path):
         (1, "grader"),
         (0, "agent"),
         (None, None),
+        (1, None),
+        (0, "agent"),
     ]
     assert len({re.sub(r"the \w+ notes", "", prompt) for prompt in prompts["Achievement"]}) == 1
     assert "first grader" not in prompts["Achievement"][0]
