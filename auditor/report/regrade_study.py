@@ -11,7 +11,7 @@ from auditor.regrade.model import Regrade, Regraded
 from auditor.report.regrade_data import regrade_data
 from auditor.report.study import Plot, Series, Study, Table, interval_cells
 
-_SHOWN_TRIALS = 15
+_SHOWN_TRIALS = 8
 _COUNTING = (
     "Corrected: a trial counts by its reward now, and a wrong grade by what the conversation earned. A trial that "
     "the user or the task spoiled is void: it is left out of its run's score, and is not a pass."
@@ -22,6 +22,7 @@ def regrade_study(result: Regrade, seed: int = 0) -> Study:
     board = leaderboard(result, seed)
     data = regrade_data(result, board)
     runs = data["runs"]
+    unfair = [_unfair(one) for one in result.trials if one.is_unfair]
     tables = [
         Table("moved", "Trials that the grader now decides otherwise, by task", _moved(result.trials), len(runs)),
         Table("reworded", "The same for trials played on another wording, not counted", _moved(result.reworded)),
@@ -32,7 +33,7 @@ def regrade_study(result: Regrade, seed: int = 0) -> Study:
             len(runs),
         ),
         Table("shares", "Unfair grades in each run", list(map(_share, runs)), len(runs)),
-        Table("unfair", "Unfair grades", [_unfair(one) for one in result.trials if one.is_unfair], _SHOWN_TRIALS),
+        Table("unfair", "Unfair grades", unfair, _SHOWN_TRIALS, paragraph="evidence"),
         Table("comparisons", "Each pair of runs, corrected", list(map(_pair, data["comparisons"])), shown=0),
     ]
     names = [run["name"] for run in runs]

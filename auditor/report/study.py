@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rich.console import Console
+from rich.padding import Padding
 
 from auditor.report.console import styled, table
 
@@ -17,6 +18,8 @@ class Table:
     rows: list[dict[str, Any]]
     shown: int = 30
     """How many rows the terminal prints."""
+    paragraph: str | None = None
+    """A column of sentences, which the terminal prints under the rest of its row."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,16 @@ def print_study(study: Study, out: Console) -> None:
         if rows := display_rows(part.rows[: part.shown]):
             more = f" (first {len(rows)} of {len(part.rows):,})" if len(rows) < len(part.rows) else ""
             out.print(styled("\n", (part.title + more, "bold")))
-            out.print(table(list(rows[0]), (list(row.values()) for row in rows)))
+            if part.paragraph:
+                _print_paragraphs(rows, part.paragraph, out)
+            else:
+                out.print(table(list(rows[0]), (list(row.values()) for row in rows)))
     out.print()
     for conclusion in study.conclusions:
         out.print(styled(conclusion))
+
+
+def _print_paragraphs(rows: list[dict[str, Any]], column: str, out: Console) -> None:
+    for row in rows:
+        out.print(styled(", ".join(f"{name} {value}" for name, value in row.items() if name != column)))
+        out.print(Padding.indent(styled(row[column]), 2))
