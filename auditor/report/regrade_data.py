@@ -11,10 +11,14 @@ from auditor.regrade.model import Regrade, Regraded
 
 
 def regrade_data(result: Regrade, board: Leaderboard) -> dict[str, Any]:
+    runs = [
+        _run(row, [one for one in result.trials if one.run == row.name], has_tools=result.tools is not None)
+        for row in board.standings
+    ]
     return {
         "source": result.source,
         "tools": result.tools,
-        "runs": [_run(row, [one for one in result.trials if one.run == row.name]) for row in board.standings],
+        "runs": runs,
         "shared_tasks": board.tasks,
         "ungraded_tasks": board.ungraded,
         "comparisons": [asdict(pair) | {"supported": pair.supported} for pair in board.comparisons],
@@ -43,7 +47,7 @@ def _trial(one: Regraded) -> dict[str, Any]:
     }
 
 
-def _run(standing: Standing, trials: Sequence[Regraded]) -> dict[str, Any]:
+def _run(standing: Standing, trials: Sequence[Regraded], has_tools: bool) -> dict[str, Any]:
     found: dict[str, Any] = {"name": standing.name}
     scores = {"recorded": standing.recorded, "regraded": standing.regraded, "corrected": standing.corrected}
     for name, score in scores.items():
@@ -51,12 +55,15 @@ def _run(standing: Standing, trials: Sequence[Regraded]) -> dict[str, Any]:
     # A trial that neither code nor a model could look at is not a fair one.
     examined = sum(one.reward is not None or bool(one.read_by or one.blame) for one in trials)
     unfair = sum(one.is_unfair for one in trials)
-    share, interval = stats.share(unfair, examined)
+    read = sum(one.read_by is not None for one in trials)
+    # With neither tools nor a model, code can settle little but failures, whose share is not the run's.
+    is_skewed = not (has_tools or read) and examined < len(trials)
+    share, interval = (None, None) if is_skewed else stats.share(unfair, examined)
     return found | {
         "corrected_bounds": standing.bounds,
         "trials": len(trials),
         "examined": examined,
-        "read": sum(one.read_by is not None for one in trials),
+        "read": read,
         "unfair": unfair,
         "unfair_share": share,
         "unfair_share_interval": interval,

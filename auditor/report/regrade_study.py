@@ -1,7 +1,7 @@
 """`audit regrade` for a reader: what moved, the unfair grades, and the corrected leaderboard."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from auditor.benchmark.policy import squeezed
@@ -42,9 +42,20 @@ def regrade_study(result: Regrade, seed: int = 0) -> Study:
         for score in ("recorded", "corrected")
     ]
     conclusions = [*_outcome(result), *_ranking(board), *_limits(result, board), *result.notes]
-    title = f"{count(len(result.trials), 'trial')} of {count(len(runs), 'run')}, graded again on {result.source}"
     plot = Plot("bars", "", "Pass^1", series) if board.tasks else None
-    return Study("regrade", title, data, conclusions, tables, plot, list(result.incomplete))
+    return Study("regrade", _title(result), data, conclusions, tables, plot, list(result.incomplete))
+
+
+def _title(result: Regrade) -> str:
+    graded = sum(one.reward is not None for one in result.trials)
+    some = f"{graded:,} of " if graded < len(result.trials) else ""
+    trials, runs = count(len(result.trials), "trial"), count(len(result.runs), "run")
+    return f"{some}{trials} of {runs}, graded again on {result.source}"
+
+
+def _in_order(tasks: Iterable[str]) -> list[str]:
+    """Runs record trials as they finish. 9 comes before 10."""
+    return sorted(set(tasks), key=lambda task: (len(task) if task.isdecimal() else 0, task))
 
 
 def _moved(trials: Sequence[Regraded]) -> list[dict[str, Any]]:
@@ -55,7 +66,8 @@ def _moved(trials: Sequence[Regraded]) -> list[dict[str, Any]]:
 
     def tasks(moved: Sequence[Regraded], passed: bool) -> str:
         times = Counter(one.task.id for one in moved if one.trial.passed is passed)
-        return ", ".join(task if n == 1 else f"{task} ({n} trials)" for task, n in times.items()) or "none"
+        cells = (task if times[task] == 1 else f"{task} ({times[task]} trials)" for task in _in_order(times))
+        return ", ".join(cells) or "none"
 
     return [
         {"run": name, "now_pass": tasks(moved, passed=False), "now_fail": tasks(moved, passed=True)}
@@ -126,7 +138,7 @@ def _limits(result: Regrade, board: Leaderboard) -> Iterator[str]:
     if result.tools is None:
         yield "No call was made again, so no end state was compared. For that, give --replay PYTHON."
     if not any(one.read_by for one in result.trials):
-        yield "No model read the conversations. Code finds only the plain injustices, so the shares are lower limits."
+        yield "No model read the conversations. Code finds only the plain injustices, so there may be more."
     for reason, times in Counter(one.reason for one in result.trials if one.reward is None).most_common(3):
         yield f"No reward for {count(times, 'trial')}: {reason}."
     if any(one.reward is None and not one.changed for one in result.trials):
@@ -134,10 +146,10 @@ def _limits(result: Regrade, board: Leaderboard) -> Iterator[str]:
     if board.ungraded:
         yield (
             f"The scores leave out {count(len(board.ungraded), 'task')} whose new criteria cannot all be computed: "
-            f"{listing(board.ungraded)}."
+            f"{listing(_in_order(board.ungraded))}."
         )
     if reworded := [one for one in (*result.trials, *result.reworded) if one.reworded]:
-        tasks = list(dict.fromkeys(one.task.id for one in reworded))
+        tasks = _in_order(one.task.id for one in reworded)
         counted = "They count only with --count-reworded" if result.reworded else "They are counted"
         yield (
             f"Played on another wording: {count(len(reworded), 'trial')}, on {listing(tasks)}. {counted}. "

@@ -75,3 +75,18 @@ def test_a_public_run_on_the_mended_airline_tasks(cli, data, tau):
     report = cli("regrade", "tau3/airline", "--runs", run, "--replay", tau, "--format", "json").json
     assert (set(report["runs"][0]["now_pass"]), report["runs"][0]["now_fail"]) == ({"9", "33", "35", "37"}, ["38"])
     assert not any(trial["cause"] for trial in report["trials"])
+
+
+def test_without_tools_the_few_settled_failures_do_not_stand_for_the_run(picnic):
+    tasks = [wanting(0), wanting(1), wanting(2, communicate_info=["42"])]
+    hung_up = played(2, 0, says="Shall I pack B102?", answer="Yes. ###STOP###")
+    picnic.run(tasks, [played(0, 1, packing(0)), played(1, 1, packing(1)), hung_up])
+    [run] = picnic.regrade(tasks, replay=False)["runs"]
+    assert (run["examined"], run["unfair_share"]) == (1, None)
+    assert picnic.command(tasks, replay=False).out.startswith("1 of 3 trials")
+
+
+def test_tasks_are_listed_in_order_whenever_their_trials_ended(picnic):
+    tasks = [wanting(0) | {"id": "10"}, wanting(9)]
+    picnic.run(tasks, [played(10, 0, packing(0)), played(9, 0, packing(9))])
+    assert "9, 10" in picnic.command(tasks).out
