@@ -57,14 +57,15 @@ class _Labelled:
         return PASS if is_pass(self.trial.recorded) else FAIL
 
     @property
-    def regraded(self) -> str | None:
+    def corrected(self) -> str | None:
         if self.trial.corrected is None:
             return VOID if self.trial.void else None
         return PASS if is_pass(self.trial.corrected) else FAIL
 
 
 def saved_grades(file: Path) -> SavedGrades | None:
-    """The trials in a report of `audit regrade`, if the file holds one."""
+    """The trials in a report of `audit regrade`, if the file holds one or is the folder that it wrote."""
+    file = file / "regrade.json" if file.is_dir() else file
     data = read_json(file) if file.suffix.lower() == ".json" and file.is_file() else None
     if not (isinstance(data, dict) and {"format_version", "trials", "runs"} <= data.keys()):
         return None
@@ -116,25 +117,25 @@ def _meant(row: Row, on_task: Sequence[SavedTrial]) -> SavedTrial:
 def grades_study(pairs: Sequence[tuple[SavedGrades, Path]]) -> Study:
     """Each report with its file of labels. Both graders are scored on the same labels."""
     labels = [one for saved, file in pairs for one in _read_labels(file, saved)]
-    scored = [one for one in labels if one.regraded]
+    scored = [one for one in labels if one.corrected]
     graders = {
-        "regraded": _agreement(scored, [one.regraded for one in scored]),
+        "corrected": _agreement(scored, [one.corrected for one in scored]),
         "recorded": _agreement(scored, [one.recorded for one in scored]),
     }
     # Raters of one trial are not independent, so the test has one difference for each trial.
     gains = defaultdict(list)
     for one in scored:
-        gains[id(one.trial)].append((one.regraded == one.label) - (one.recorded == one.label))
+        gains[id(one.trial)].append((one.corrected == one.label) - (one.recorded == one.label))
     p_value = stats.paired_p([sum(found) / len(found) for found in gains.values()]) if gains else None
     apart = [
         {"run": one.trial.run, "task": one.trial.task, "trial": one.trial.trial}
-        | {"label": one.label, "regraded": one.regraded, "recorded": one.recorded}
+        | {"label": one.label, "corrected": one.corrected, "recorded": one.recorded}
         for one in scored
-        if not one.label == one.regraded == one.recorded
+        if not one.label == one.corrected == one.recorded
     ]
     copied = sum(one.trial.reward is None and not (one.trial.read_by or one.trial.cause) for one in scored)
     conclusions = [
-        f"The regrade agrees with {graders['regraded']['agree']} of {count(len(scored), 'label')}, and the recorded "
+        f"The regrade agrees with {graders['corrected']['agree']} of {count(len(scored), 'label')}, and the recorded "
         f"grader with {graders['recorded']['agree']} (paired p = {figure(p_value, '.2g')})."
     ]
     if copied:

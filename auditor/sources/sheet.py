@@ -43,7 +43,8 @@ class Row:
     """The whole row, under the file's own headings."""
 
     def error(self, problem: str) -> AuditError:
-        return AuditError(f"{self.file}, {self.unit} {self.line}: {problem}.")
+        stop = "" if problem.endswith("?") else "."
+        return AuditError(f"{self.file}, {self.unit} {self.line}: {problem}{stop}")
 
     def text(self, column: str) -> str:
         """A cell as text. A spreadsheet's `7.0` is the id `7`."""

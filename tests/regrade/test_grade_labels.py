@@ -39,17 +39,17 @@ def test_the_sheet_is_blind_is_kept_and_can_be_scored(picnic, cli, out):
         writer.writerows(row | {"passed": "void" if row["task_id"] == "2" else "Yes"} for row in rows)
     picnic.regrade(TASKS, "--out", out)
     found = cli("validate", out / "regrade.json", "--labels", sheet, "--format", "json").json
-    assert (found["labels"], found["regraded"]["agree"], found["recorded"]["agree"]) == (3, 3, 1)
+    assert (found["labels"], found["corrected"]["agree"], found["recorded"]["agree"]) == (3, 3, 1)
 
 
 def test_a_task_id_is_enough_for_one_run_and_void_is_no_pass(cli, out):
     found = validate(cli, out, "task_id,passed\n0,true\n1,false\n2,true\n").json
-    assert (found["regraded"]["agree"], found["regraded"]["wrong_passes"], found["recorded"]["agree"]) == (1, 1, 2)
+    assert (found["corrected"]["agree"], found["corrected"]["wrong_passes"], found["recorded"]["agree"]) == (1, 1, 2)
 
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [("7,yes", "no such trial"), ("0,maybe", "write yes or no"), ("0,", "no grades"), ("0,yes\n0,no", "same rater")],
+    [("7,yes", "of other runs?\n"), ("0,maybe", "write yes or no"), ("0,", "no grades"), ("0,yes\n0,no", "same rater")],
 )
 def test_bad_labels_are_refused(cli, out, labels, cause):
     result = validate(cli, out, f"task_id,passed\n{labels}\n")
@@ -61,3 +61,8 @@ def test_a_label_that_fits_two_runs_is_refused(picnic, cli, out):
     picnic.run(TASKS, [played(0, 0)], "other")
     picnic.regrade(TASKS, "--out", out)
     assert "fill in 'run'" in validate(cli, out, "task_id,passed\n0,yes\n").err
+
+
+def test_the_folder_that_regrade_wrote_stands_for_its_report(cli, out):
+    of_file = validate(cli, out, "task_id,passed\n0,yes\n").json
+    assert cli("validate", out, "--labels", out / "labels.csv", "--format", "json").json == of_file
