@@ -133,7 +133,9 @@ def asking(flags: ModelFlags, format: str) -> Iterator[Models]:
             print_json(vars(estimate))
         else:
             print(f"Would make about {estimate}.")
-            print("Tokens are estimated. Cached answers are not counted, nor later rounds that depend on these.")
             if flags.players:
-                print("Each conversation is counted to its end, at a typical length.")
+                print("Tokens are estimated. Each conversation is counted to its end, at a typical length.")
+                print("Cached answers are not counted, nor a judge's later rounds.")
+            else:
+                print("Tokens are estimated. Cached answers are not counted, nor later rounds that depend on these.")
         raise typer.Exit

@@ -47,5 +47,7 @@ def play(
             results = play_tasks(context.benchmark, tasks, toolbox, asked.client, options)
     if out and results.has_ended_trials:
         tell(f"Wrote {results.write(out)}")
+    elif out:
+        tell(f"Nothing is in {out} yet: no conversation has ended.")
     # Any other table in that folder would be taken for a second run.
     deliver(play_study(results), None, format)

@@ -58,7 +58,7 @@ class Client:
             provider, _, name = model.partition("/")
             if not name or not (provider in ("openai", "anthropic", "offline") or options.url_of(model)):
                 raise AuditError(
-                    f"'{model}' is no judge. Write openai/MODEL, anthropic/MODEL or offline/NAME; "
+                    f"'{model}' names no known model provider. Write openai/MODEL, anthropic/MODEL or offline/NAME; "
                     "for another server, openai/MODEL with --base-url."
                 )
             if options.seed is not None and provider == "anthropic":

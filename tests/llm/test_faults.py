@@ -168,7 +168,7 @@ def test_the_key_is_sent_to_the_server_and_written_nowhere(judge, server, vendor
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (("--judge", "gpt-4o"), "is no judge"),
+        (("--judge", "gpt-4o"), "no known model provider"),
         (("--base-url", "127.0.0.1:1"), "must be an http or https URL"),
         (("--batch", "--export-requests", "file"), "Choose one"),
     ],

@@ -107,3 +107,15 @@ def test_bad_usage_says_what_to_type(cli, arguments, message):
     result = cli(*arguments)
     assert result.status == 2
     assert message in result.err
+
+
+def test_an_out_folder_that_gets_nothing_yet_is_mentioned(cli, house, tmp_path):
+    result = cli("play", house(), *REPLAY, "--export-requests", tmp_path / "r.jsonl", "--out", tmp_path / "out")
+    assert result.status == 3
+    assert "no conversation has ended" in result.err
+
+
+def test_a_dry_run_does_not_say_that_it_leaves_out_later_turns(cli, house, tmp_path):
+    said = cli("play", house(), *REPLAY, "--export-requests", tmp_path / "r.jsonl", "--dry-run").out
+    assert "counted to its end" in said
+    assert "rounds that depend on these" not in said
