@@ -68,6 +68,7 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
         "ties": sum(bool(cast) and fmean(cast) == 0.5 for cast in votes.values()),
         "lapsed": lapsed,
         "own_scores": own,
+        "failure_rate": _by_failure_rate(truth, tasks),
         "metrics": by_metric,
         "raters": _among_raters(labelled),
         "disagreements": worst[:_WORST],
@@ -96,7 +97,15 @@ def _beyond_chance(found: Mapping[str, Any], level: float = SIGNIFICANT) -> bool
 
 
 def _by_own_scores(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> dict[str, float | None]:
-    doubts = {key: -score for key in truth if (score := lowest_score(tasks[key])) is not None}
+    return _by_doubt(truth, {key: -score for key in truth if (score := lowest_score(tasks[key])) is not None})
+
+
+def _by_failure_rate(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> dict[str, float | None] | None:
+    rates = {key: 1 - runs.passes / runs.trials for key in truth if (runs := tasks[key].runs) and runs.trials}
+    return _by_doubt(truth, rates) if rates else None
+
+
+def _by_doubt(truth: Mapping[str, bool], doubts: Mapping[str, float]) -> dict[str, float | None]:
     sides = ([doubt for key, doubt in doubts.items() if truth[key] is side] for side in (True, False))
     return {"auroc": stats.auroc(*sides), **stats.correlations(list(doubts.values()), [truth[key] for key in doubts])}
 
@@ -208,11 +217,12 @@ def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
             f"Cohen's κ {figure(data['cohen_kappa'])}.",
             f"Flagging everything would give precision {blind['precision']:.2f} and F1 {blind['f1']:.2f}.",
         ]
-        if own := data["own_scores"]:
-            lines.append(
-                f"The model's scores alone: AUROC {figure(own['auroc'])}, "
-                f"Kendall τ-b {figure(own['kendall_tau'])} (p = {figure(own['kendall_p'], '.2g')})."
-            )
+        lines += [
+            f"{name} alone: AUROC {figure(own['auroc'])}, "
+            f"Kendall τ-b {figure(own['kendall_tau'])} (p = {figure(own['kendall_p'], '.2g')})."
+            for key, name in (("own_scores", "The model's scores"), ("failure_rate", "The failure rate"))
+            if (own := data[key])
+        ]
     elif data["classes"]:
         lines.append("The 'broken' labels are all the same, so only the scores are compared.")
     if data["raters"]["count"] > 1:

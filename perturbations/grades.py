@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,8 @@ class _Labelled:
     trial: SavedTrial
     rater: str
     label: str
+    knows_void: bool = True
+    """False among labels that only pass and fail, with which a void grade could never agree."""
 
     @property
     def recorded(self) -> str:
@@ -58,8 +60,10 @@ class _Labelled:
 
     @property
     def corrected(self) -> str | None:
+        if self.trial.void:
+            return VOID if self.knows_void else self.recorded
         if self.trial.corrected is None:
-            return VOID if self.trial.void else None
+            return None
         return PASS if is_pass(self.trial.corrected) else FAIL
 
 
@@ -117,6 +121,8 @@ def _meant(row: Row, on_task: Sequence[SavedTrial]) -> SavedTrial:
 def grades_study(pairs: Sequence[tuple[SavedGrades, Path]]) -> Study:
     """Each report with its file of labels. Both graders are scored on the same labels."""
     labels = [one for saved, file in pairs for one in _read_labels(file, saved)]
+    if not any(one.label == VOID for one in labels):
+        labels = [replace(one, knows_void=False) for one in labels]
     scored = [one for one in labels if one.corrected]
     graders = {
         "corrected": _agreement(scored, [one.corrected for one in scored]),

@@ -134,3 +134,14 @@ def test_a_blind_sheet_is_filled_in_and_read_back(cli, tmp_path):
         writer.writerows(row | {"broken": word} for row, word in zip(rows, ("yes", "no"), strict=True))
     assert cli("validate", source, "--labels", sheet, "--format", "json").json["labelled"] == 2
     assert "may hold labels" in " ".join(cli("validate", source, "--sample", 2, "--out", sheet).err.split())
+
+
+def test_a_report_with_runs_is_also_scored_by_its_failure_rate_alone(cli, ids, tmp_path):
+    clean = ids[1][:4]
+    run = tmp_path / "agent.csv"
+    run.write_text("task,reward\n" + "".join(f"{task},{int(n > 1)}\n" for n, task in enumerate(clean)))
+    labels = tmp_path / "labels.csv"
+    labels.write_text("task_id,broken\n" + "".join(f"{task},{int(n < 2)}\n" for n, task in enumerate(clean)))
+    assert cli("run", "demo", "--runs", run, "--out", tmp_path).status == 0
+    found = cli("validate", tmp_path / "report.json", "--labels", labels, "--format", "json").json
+    assert found["failure_rate"]["auroc"] == found["auroc"] == 1

@@ -66,3 +66,8 @@ def test_a_label_that_fits_two_runs_is_refused(picnic, cli, out):
 def test_the_folder_that_regrade_wrote_stands_for_its_report(cli, out):
     of_file = validate(cli, out, "task_id,passed\n0,yes\n").json
     assert cli("validate", out, "--labels", out / "labels.csv", "--format", "json").json == of_file
+
+
+@pytest.mark.parametrize(("first", "agree"), [("yes", 2), ("void", 0)])
+def test_a_void_failure_is_a_failure_to_raters_who_never_say_void(cli, out, first, agree):
+    assert validate(cli, out, f"task_id,passed\n0,{first}\n2,no\n").json["corrected"]["agree"] == agree
