@@ -1,0 +1,73 @@
+"""A proposed repair, and what was done to prove it."""
+
+from dataclasses import dataclass
+
+from auditor.benchmark import Edit, Finding
+
+MECHANICAL = "mechanical"
+"""The proposer of a repair that needed no model."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    task: str
+    findings: tuple[Finding, ...]
+    """Those that it mends, the gravest first."""
+    edits: tuple[Edit, ...]
+    """Places are those of the files as they are now. Each copy of the task has its own edits."""
+    summary: str
+    """One sentence that says what changes."""
+    proposer: str = MECHANICAL
+    """Otherwise the model's name."""
+    alternative: bool = False
+    """One of several for a person to choose from. It is verified and described, but stays out of the patch."""
+
+    @property
+    def check(self) -> str:
+        return self.findings[0].check
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    passed: bool | None
+    """None if the step was not done; `detail` then says why."""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class MovedTrial:
+    """A recorded trial that the repaired task grades differently."""
+
+    run: str
+    task: str
+    trial: int
+    passes: bool
+    """Whether it passes now."""
+
+
+@dataclass(frozen=True)
+class Verification:
+    steps: tuple[Step, ...]
+    moved: tuple[MovedTrial, ...] = ()
+    comparable: bool | None = None
+    """Whether scores from before the repair can stand beside later ones. None if that is not known."""
+
+    @property
+    def failed(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.passed is False)
+
+    @property
+    def verified(self) -> bool:
+        return not self.failed and any(step.passed for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Tried:
+    repair: Repair
+    verification: Verification
+
+    @property
+    def accepted(self) -> bool:
+        """Whether it belongs in the patch."""
+        return self.verification.verified and not self.repair.alternative
