@@ -1,0 +1,114 @@
+"""The repairs as the description of a pull request."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from auditor.benchmark import Benchmark, Edit, Finding, Task
+from auditor.benchmark.values import count, dig, listing
+from auditor.errors import dotted
+from auditor.evidence.text import clip
+from auditor.repair.model import MECHANICAL, Tried, Verification
+from auditor.report.counterexample import trial_sentence
+from auditor.report.findings_csv import citation_line
+from auditor.report.markdown_text import inert
+
+_LONGEST_QUOTE = 400
+_MOST_CITATIONS = 3
+_MOST_TRIALS = 12
+_OUTCOMES = {True: "Passed", False: "**Failed**", None: "Not done"}
+_COMPARABLE = {
+    True: "Old scores stay comparable",
+    False: "Old scores are not comparable",
+    None: "It is not known whether old scores stay comparable",
+}
+
+
+def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
+    """Every repair with its evidence, its edits and its proof. Those that are not in the patch come last."""
+    accepted = [one for one in tried if one.accepted]
+    others = [one for one in tried if not one.accepted]
+    offered = [one for one in others if not one.verification.failed]
+    sections = {
+        "In the patch": accepted,
+        "Not in the patch: alternatives to choose from": [one for one in offered if one.repair.alternative],
+        "Not in the patch: not verified": [one for one in offered if not one.repair.alternative],
+        "Not in the patch: rejected": [one for one in others if one.verification.failed],
+    }
+    tasks = {task.id: task for task in benchmark.tasks}
+    lines = [f"# Repairs for {inert(benchmark.name)}", "", *_opening(accepted)]
+    for title, section in sections.items():
+        lines += [f"## {title}", ""] if section else []
+        for one in section:
+            lines += _repair(one, tasks.get(one.repair.task))
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _task_ids(tried: Sequence[Tried]) -> list[str]:
+    return list(dict.fromkeys(one.repair.task for one in tried))
+
+
+def _opening(accepted: Sequence[Tried]) -> Iterator[str]:
+    if not accepted:
+        yield from ("The patch is empty: no repair was both verified and free of a choice.", "")
+        return
+    yield from (f"The patch makes {count(len(accepted), 'repair')} in {count(len(_task_ids(accepted)), 'task')}.", "")
+    left = _task_ids(accepted)
+    # One repair that moves a task's scores decides for the task, whatever its other repairs do.
+    for comparable in (False, None, True):
+        ids = _task_ids([one for one in accepted if one.verification.comparable is comparable])
+        if ids := [task for task in ids if task in left]:
+            yield f"- {_COMPARABLE[comparable]}: {inert(listing(ids, len(ids)))}."
+        left = [task for task in left if task not in ids]
+    yield ""
+
+
+def _repair(tried: Tried, task: Task | None) -> Iterator[str]:
+    repair = tried.repair
+    proposer = "without a model" if repair.proposer == MECHANICAL else f"by {inert(repair.proposer)}"
+    yield from (f"### Task {inert(repair.task)}: {inert(repair.check)}", "")
+    yield from (f"Proposed {proposer}: {inert(repair.summary)}", "")
+    parts = {
+        "Evidence": [line for finding in repair.findings for line in _evidence(finding)],
+        "Edits": [_edit(edit, task) for edit in repair.edits],
+        "Verification": list(_proof(tried.verification)),
+    }
+    for title, lines in parts.items():
+        yield from (f"**{title}**", "", *lines, "") if lines else ()
+
+
+def _evidence(finding: Finding) -> Iterator[str]:
+    yield f"- Found by {inert(finding.check)}: {inert(finding.message)}"
+    for citation in finding.evidence[:_MOST_CITATIONS]:
+        yield f"  - From {inert(clip(citation_line(citation), _LONGEST_QUOTE))}"
+    if trial := trial_sentence(finding):
+        yield f"  - Tried on the grader: {inert(trial)}"
+
+
+def _edit(edit: Edit, task: Task | None) -> str:
+    """Whole enough to make by hand, since a repair that is not in the patch has no other form."""
+    path, old = edit.place.path, None
+    where = f"In {inert(edit.place.file.name)}"
+    if task and task.place and edit.place == task.place.below(*path[len(task.place.path) :]):
+        path = path[len(task.place.path) :]
+        where, old = f"{where}, in the task", dig(task.raw, path)
+    place = inert(dotted(path))
+    if edit.kind == "insert":
+        return f"- {where}, insert at {place}: {_value(edit.value)}"
+    action = f"remove {place}" if edit.kind == "remove" else f"set {place} to {_value(edit.value)}"
+    return f"- {where}, {action}" + ("" if old is None else f"\n  - It was {_value(old)}")
+
+
+def _value(value: Any) -> str:
+    return inert(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def _proof(verification: Verification) -> Iterator[str]:
+    for step in verification.steps:
+        yield f"- {_OUTCOMES[step.passed]}: {inert(step.name)}" + (f". {inert(step.detail)}" if step.detail else "")
+    for passes, verb in ((True, "pass"), (False, "fail")):
+        moved = [f"{t.run} (task {t.task}, trial {t.trial})" for t in verification.moved if t.passes is passes]
+        if moved:
+            yield f"- Recorded trials that now {verb}: {inert(listing(moved, _MOST_TRIALS))}"
+    if verification.verified:
+        yield f"- {_COMPARABLE[verification.comparable]}."
