@@ -13,6 +13,10 @@ class Place:
     path: Steps = ()
     """Keys and list positions from the top. In a file of lines or rows, the first step is the line, from 0."""
 
+    @property
+    def above(self) -> "Place":
+        return Place(self.file, self.path[:-1])
+
     def below(self, *steps: str | int) -> "Place":
         return Place(self.file, (*self.path, *steps))
 

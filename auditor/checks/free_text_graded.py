@@ -22,7 +22,7 @@ def inspect(case: Case) -> Iterator[Finding]:
     for argument in case.evidence.arguments:
         action, name = argument.call.action, str(argument.path[0])
         is_compared = action.compare_args is None or name in action.compare_args
-        if argument.call.position < len(actions) and is_compared and _is_composed(case, argument):
+        if argument.call.position < len(actions) and is_compared and is_composed(case, argument):
             tool = case.context.benchmark.tools.get(action.name)
             # With no compare_args, τ compares what the agent passes, so leaving out an optional text passes.
             is_sure = action.compare_args is not None or (tool is not None and name in tool.schema.get("required", ()))
@@ -38,7 +38,7 @@ def inspect(case: Case) -> Iterator[Finding]:
             )
 
 
-def _is_composed(case: Case, argument: Argument) -> bool:
+def is_composed(case: Case, argument: Argument) -> bool:
     """Whether the agent must find its own words for this value."""
     value = argument.value
     if not isinstance(value, str) or argument.is_id or not is_prose_field(argument.field):

@@ -18,6 +18,8 @@ _QUOTED = re.compile(r"(?<!\w)['\"‘“`]([^'\"‘’“”`\n]{3,40})['\"’�
 _MOST_REASONS = 5
 _MOST_TRIED = 6
 _MOST_SHOWN = 3
+UNCHOSEN = "the scenario does not choose"
+"""In the message where the scenario is silent, and not where it asks for another value."""
 
 
 def inspect(case: Case) -> Iterator[Finding]:
@@ -79,7 +81,7 @@ def _one_of_the_users(case: Case, argument: Argument, chosen: Record) -> Finding
         fault = f"must use {chosen.id}, although the scenario speaks of {names}, which is valid too."
         cited.insert(0, case.cite_scenario(*words_for(asked[0], scenario)))
     else:
-        fault = f"must use {chosen.id}, but {names} would be valid too and the scenario does not choose."
+        fault = f"must use {chosen.id}, but {names} would be valid too and {UNCHOSEN}."
     is_default = was_used_before(evidence, argument.call, chosen)
     if is_default:
         fault += " It is the one used before, so most agents will pick it."
@@ -106,7 +108,7 @@ def _one_of_the_reasons(case: Case, argument: Argument) -> Finding | None:
     if asked:
         weight, fault = Weight.FIRM, f"the scenario says '{asked[0]}'"
     else:
-        weight, fault = Weight.WEAK, f"'{valid[0]}' is valid too and the scenario does not choose"
+        weight, fault = Weight.WEAK, f"'{valid[0]}' is valid too and {UNCHOSEN}"
     finding = _finding(argument, weight, f"must give the reason '{value}', but {fault}.", [source])
     return _tried(case, finding, argument, [*asked, *valid])
 
@@ -158,6 +160,10 @@ def _cite_records(case: Case, chosen: Record, others: list[Record]) -> list[Cita
     return [case.cite_db(record.path) for record in (chosen, *others[:_MOST_SHOWN])]
 
 
+def subject_of(argument: Argument) -> str:
+    return f"{argument.call.action.name} {argument.field} {argument.value}"
+
+
 def _finding(
     argument: Argument,
     weight: float,
@@ -171,7 +177,7 @@ def _finding(
         "fails-correct",
         f"{tool} {fault}",
         advice=advice,
-        subject=f"{tool} {argument.field} {argument.value}",
+        subject=subject_of(argument),
         evidence=[*evidence, cite_call(argument.call)],
     )
 

@@ -7,9 +7,13 @@ from auditor.checks.case import Case, Check
 from auditor.evidence.text import clip
 
 
+def subject_of(place: str) -> str:
+    return re.sub(r"\[\d+\]", "[]", place)
+
+
 def inspect(case: Case) -> Iterator[Finding]:
     for place, (value, hint) in case.task.unknown_fields.items():
-        key = re.sub(r"\[\d+\]", "[]", place)
+        key = subject_of(place)
         # Authors keep notes of their own at the top level; anywhere deeper a key was meant to count.
         matters = "." in place or bool(hint)
         yield CHECK.finding(

@@ -53,7 +53,7 @@ def gate(
             counted += [finding for finding in report.findings if is_doubt(finding) and finding not in counted]
         before = was if task else earlier
         new = [finding for finding in counted if not _is_known(finding, before.findings if before else ())]
-        left = [finding for finding in new if not _is_dismissed(finding, own)]
+        left = [finding for finding in new if not is_dismissed(finding, own)]
         old, dismissed = old + len(counted) - len(new), dismissed + len(new) - len(left)
         # A flag that was accepted is not raised again by a finding too weak to flag the task.
         flag_accepted = (was is not None and was.flagged) or len(left) < len(new)
@@ -122,7 +122,7 @@ def _known_broken(task: TaskReport | None, baseline: Report | None) -> bool:
 
 
 def _stays_flagged(task: TaskReport, decisions: Sequence[Decision]) -> bool:
-    return task.flagged and not all(_is_dismissed(f, decisions) for f in task.findings if f.severity != "note")
+    return task.flagged and not all(is_dismissed(f, decisions) for f in task.findings if f.severity != "note")
 
 
 def _confirmation(decision: Decision) -> Finding:
@@ -154,7 +154,7 @@ def _lapsed(report: Report, decisions: Sequence[Decision]) -> list[str]:
     return [task.id for task in report.tasks if task.id in gone and task.fingerprint not in decided]
 
 
-def _is_dismissed(finding: Finding, decisions: Sequence[Decision]) -> bool:
+def is_dismissed(finding: Finding, decisions: Sequence[Decision]) -> bool:
     """Nobody confirmed the task, and somebody who saw this finding dismissed it."""
     covering = (not decision.findings or finding.fingerprint in decision.findings for decision in decisions)
     return not any(decision.broken for decision in decisions) and any(covering)
