@@ -1,24 +1,27 @@
-"""Write edits back into JSON or JSON Lines, leaving every other byte as it is."""
+"""Write edits back into JSON, JSON Lines, CSV or TSV, leaving every other byte as it is."""
 
+import codecs
 import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from auditor.benchmark import Edit
 from auditor.errors import AuditError, dotted
-from auditor.files import read_text, reading
+from auditor.files import encoding_of, reading
 from auditor.sources.documents import syntax_of
+from auditor.sources.edits_cells import with_cells
 from auditor.sources.spans import Span
 
 _BOM = "\ufeff"
 _BREAK = re.compile(r"(\r\n|\r|\n)")
 _NEW_LINE = re.compile(r"(\r\n|\r|\n)([ \t]*)(?=\S)")
-_CODECS = ("utf_8", "utf_16_le", "utf_16_be", "cp1252")
+# These codecs keep the mark in the text, so that it is written back as it was.
+_BY_MARK = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_TABLES = (".csv", ".tsv", ".txt")
 
 
 @dataclass(frozen=True)
@@ -37,25 +40,33 @@ class _Style:
 def edited(file: Path, edits: Sequence[Edit]) -> bytes:
     """The file's new content. Every place is one in the file as it is now, whatever the other edits do."""
     syntax = syntax_of(file)
-    if syntax not in ("json", "lines"):
-        raise AuditError(f"{file}: only JSON and JSON Lines can be edited. Make the change by hand.")
+    if syntax not in ("json", "lines") and not (syntax == "delimited" and file.suffix.lower() in _TABLES):
+        raise AuditError(f"{file}: only JSON, JSON Lines, CSV and TSV can be edited. Make the change by hand.")
     edits = [edit for edit in edits if edit.place.file == file]
     with reading(file):
         text, codec = _as_saved(file)
         first = _NEW_LINE.search(text.strip(f"{_BOM} \t\r\n")) if syntax == "json" else None
-        style = _Style(first[2] if first else None, codec == "cp1252" or text.replace(_BOM, "").isascii())
-        new = _in_document(text, edits, 0, style) if syntax == "json" else _in_lines(text, edits, style)
+        style = _Style(first[2] if first else None, not codec.startswith("utf") or text.replace(_BOM, "").isascii())
+        if syntax == "delimited":
+            new = with_cells(file, text, edits)
+        else:
+            new = _in_document(text, edits, 0, style) if syntax == "json" else _in_lines(text, edits, style)
+    try:
         return new.encode(codec)
+    except UnicodeEncodeError as error:
+        letter = new[error.start]
+        raise AuditError(f"{file}: its encoding, {codec}, has no {letter!r}. Save the file as UTF-8.") from error
 
 
 def _as_saved(file: Path) -> tuple[str, str]:
     """The text with its own byte-order mark and line endings, and the codec that gives its bytes back."""
-    read, content = read_text(file).removeprefix(_BOM), file.read_bytes()
-    for codec in _CODECS:
-        with suppress(UnicodeError):
-            if _BREAK.sub("\n", text := content.decode(codec)).removeprefix(_BOM) == read:
-                return text, codec
-    raise AuditError(f"{file}: its encoding cannot be written back. Save the file as UTF-8.")
+    content = file.read_bytes()
+    marked = (codec for mark, codec in _BY_MARK.items() if content.startswith(mark))
+    codec = next(marked, None) or ("utf-8" if content.isascii() else codecs.lookup(encoding_of(content)).name)
+    text = content.decode(codec)
+    if text.encode(codec) != content:
+        raise AuditError(f"{file}: its encoding cannot be written back. Save the file as UTF-8.")
+    return text, codec
 
 
 def _refusal(edit: Edit, cause: str) -> AuditError:

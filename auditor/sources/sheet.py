@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ Required = Sequence[str | tuple[str, ...]]
 """The columns that a sheet must have. Of those in a tuple, one is enough."""
 
 _HEADER_WITHIN = 30
+_DELIMITERS = ",;\t|"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _YES = words("sheets", "yes")
 _NO = words("sheets", "no")
@@ -41,6 +42,8 @@ class Row:
     """Where an entry is in a JSON or YAML document."""
     entry: Any = None
     """The whole row, under the file's own headings."""
+    keys: Mapping[str, Steps] = field(default_factory=dict)
+    """Where each column is in `entry`."""
 
     def error(self, problem: str) -> AuditError:
         stop = "" if problem.endswith("?") else "."
@@ -145,7 +148,20 @@ def _delimited(file: Path) -> Iterator[Grid]:
                 rows.append((done, [error]))
         return rows
 
-    return map(grid, ",;\t|")
+    return map(grid, _DELIMITERS)
+
+
+def column_of(file: Path, name: str) -> tuple[str, int]:
+    """The delimiter of a CSV or TSV file, and the position of the column with this very heading."""
+    found = {
+        (delimiter, cells.index(name))
+        for delimiter, grid in zip(_DELIMITERS, _delimited(file), strict=True)
+        for _, cells in grid[:_HEADER_WITHIN]
+        if name in cells and len(cells) > 1
+    }
+    if len(found) != 1:
+        raise AuditError(f"{file}: cannot tell which column is '{name}'. Make the change by hand.")
+    return found.pop()
 
 
 def _workbook(file: Path) -> Iterator[Grid]:
@@ -173,7 +189,7 @@ def _from_grids(file: Path, grids: Iterable[Grid], columns: Columns, required: R
     for place in chosen.values():
         if sum(heading(text) == heading(header[place]) for text in header) > 1:
             raise AuditError(f"{file}, line {grid[0][0]}: two columns are called '{header[place]}'.")
-    rows = []
+    rows, keys = [], {column: (str(header[place]),) for column, place in chosen.items()}
     for line, cells in grid[1:]:
         wanted = {c: _cell(cells[p]) for c, p in chosen.items() if p < len(cells) and _filled(cells[p])}
         if cells and isinstance(cells[0], csv.Error):
@@ -183,7 +199,7 @@ def _from_grids(file: Path, grids: Iterable[Grid], columns: Columns, required: R
             problem = "more cells than headings; put quotation marks round a cell that holds the separator"
             rows.append(Row(file, line, wanted, problem=problem))
         elif wanted and list(cells) not in (list(header), ["```"]):
-            rows.append(Row(file, line, wanted, entry=dict(zip(header, cells, strict=False))))
+            rows.append(Row(file, line, wanted, entry=dict(zip(header, cells, strict=False)), keys=keys))
     return rows
 
 
@@ -192,7 +208,7 @@ def _filled(value: Any) -> bool:
 
 
 def _cell(value: Any) -> Any:
-    """Undoes `as_csv`'s guard."""
+    """Undoes `guarded`."""
     if not isinstance(value, str):
         return value
     return value[1:] if value.startswith("'") and _FORMULA.match(value[1:]) else value.strip()
@@ -230,9 +246,9 @@ def _from_objects(file: Path, entries: list[tuple[Row, Any]], columns: Columns, 
         values, chosen = list(flat.values()), _chosen(list(flat), columns)
         seen |= dict.fromkeys(flat)
         if any(map(_filled, values)):
-            rows.append(
-                replace(row, cells={c: values[p] for c, p in chosen.items() if _filled(values[p])}, entry=entry)
-            )
+            cells, names = {c: values[p] for c, p in chosen.items() if _filled(values[p])}, list(flat)
+            keys = {c: (names[p],) if names[p] in entry else tuple(names[p].split(".", 1)) for c, p in chosen.items()}
+            rows.append(replace(row, cells=cells, entry=entry, keys=keys))
     if rows and not seen:
         raise rows[0].error(rows[0].problem)
     if missing := _missing(_chosen(list(seen), columns), required):
@@ -240,9 +256,14 @@ def _from_objects(file: Path, entries: list[tuple[Row, Any]], columns: Columns, 
     return rows
 
 
+def guarded(text: str) -> str:
+    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def as_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> str:
-    """CSV in which text stays text: a cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """CSV in which text stays text."""
     import pandas
 
-    guarded = [{k: f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for k, v in row.items()} for row in rows]
-    return str(pandas.DataFrame(guarded, columns=columns, dtype=object).to_csv(index=False, lineterminator="\n"))
+    cells = [{k: guarded(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows]
+    return str(pandas.DataFrame(cells, columns=columns, dtype=object).to_csv(index=False, lineterminator="\n"))

@@ -116,10 +116,11 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
     task_id = row.text("id") or f"row-{position + 1}"
     given = row.cells.get("split")
     splits = map(str, given) if isinstance(given, list) else re.split(r"[,;]", row.word("split"))
+    entry = Place(row.file, (row.line - 1,) if row.unit == "line" else row.path)
     place: dict[str, Any] = {
         "format": FORMAT.name,
         "raw": row.entry,
-        "place": Place(row.file, (row.line - 1,) if row.unit == "line" else row.path),
+        "place": entry,
         "file": row.file,
         "position": position,
         "splits": tuple(dict.fromkeys(split.strip().lower() for split in splits if split.strip())),
@@ -128,9 +129,19 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
     try:
         if row.problem:
             raise Malformed(row.problem)
-        return Task(task_id, _scenario(_typed(row, "scenario")), _criteria(row, tools), **place)
+        scenario, criteria = _scenario(_typed(row, "scenario")), _criteria(row, tools)
+        return Task(task_id, scenario, criteria, places=_places(row, entry, criteria), **place)
     except Malformed as error:
         return Task(task_id, malformed=str(error), **place)
+
+
+def _places(row: Row, entry: Place, criteria: Criteria) -> dict[str, Place]:
+    """The parts that fill a cell. One that shares its cell with others has no value of its own to edit."""
+    columns = {"scenario": "scenario"} if isinstance(row.cells.get("scenario"), str) else {}
+    for number, statement in enumerate(criteria.statements, 1):
+        if statement == _typed(row, "outcome"):
+            columns[f"statement {number}"] = "outcome"
+    return {part: entry.below(*row.keys[column]) for part, column in columns.items()}
 
 
 def _names(cell: Any) -> tuple[str, ...]:

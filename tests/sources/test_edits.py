@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 from copy import deepcopy
 
@@ -5,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor import AuditError
+from auditor import AuditError, load
 from auditor.benchmark import Edit, Place
 from auditor.benchmark.values import dig
 from auditor.sources.edits import edited
@@ -16,6 +18,8 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=8,
 )
+CELL = st.text('a",;\t|é\n ', max_size=4).map("é{}a".format)
+ENDINGS = st.sampled_from(["\n", "\r\n"])
 ENCODINGS = [("", "utf_8"), ("\ufeff", "utf_8"), ("\ufeff", "utf_16_le"), ("\ufeff", "utf_16_be")]
 
 
@@ -98,6 +102,77 @@ def test_an_impossible_edit_is_refused(tmp_path, edits, cause):
         changed(tmp_path / "t.json", b'{"a": [1], "b": null}', *edits)
 
 
-def test_a_spreadsheet_is_refused(tmp_path):
-    with pytest.raises(AuditError, match="only JSON"):
-        changed(tmp_path / "t.csv", b"a,b\n1,2\n", ("set", (1, "a"), 3))
+@pytest.mark.parametrize(
+    ("name", "content"), [("t.xlsx", b"PK\x03\x04"), ("t.yaml", b"a: 1\n"), ("db.toml", b"a = [1, 2]\n")]
+)
+def test_other_syntaxes_are_refused(tmp_path, name, content):
+    with pytest.raises(AuditError, match="only JSON, JSON Lines, CSV and TSV can be edited"):
+        changed(tmp_path / name, content, ("set", ("a",), 3))
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(VALUES, min_size=2, max_size=4), VALUES, ENDINGS, st.sampled_from(ENCODINGS), st.booleans(), st.data())
+def test_an_edit_to_json_lines_changes_nothing_else(tmp_path_factory, bodies, new, end, saved, escapes, data):
+    last = data.draw(st.sampled_from(["", end]))
+
+    def written(rows):
+        return (saved[0] + end.join(json.dumps(row, ensure_ascii=escapes) for row in rows) + last).encode(saved[1])
+
+    rows = [{"name": "é", "body": [body]} for body in bodies]
+    path = data.draw(st.sampled_from([path for path in paths(rows) if len(path) > 1]))
+    kind = data.draw(st.sampled_from(["set", "remove", "insert" if isinstance(path[-1], int) else "set"]))
+    file = tmp_path_factory.getbasetemp() / "edited.jsonl"
+    assert changed(file, written(rows), (kind, path, new)) == written(applied(rows, kind, path, new))
+
+
+@settings(max_examples=100, deadline=None)
+@given(
+    st.lists(st.lists(CELL, min_size=3, max_size=3), min_size=1, max_size=3),
+    CELL,
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    ENDINGS,
+    st.sampled_from(ENCODINGS),
+    st.data(),
+)
+def test_an_edit_to_a_table_changes_one_cell(tmp_path_factory, rows, new, delimiter, quoting, end, saved, data):
+    headings, has_last = data.draw(st.permutations(["Prompt", "Notes", "Expected"])), data.draw(st.booleans())
+
+    def written(rows):
+        stream = io.StringIO()
+        csv.writer(stream, delimiter=delimiter, quoting=quoting, lineterminator=end).writerows([headings, *rows])
+        text = stream.getvalue()
+        return (saved[0] + (text if has_last else text.removesuffix(end))).encode(saved[1])
+
+    number, column = data.draw(st.integers(0, len(rows) - 1)), headings.index("Prompt")
+    if any(mark in rows[number][column] for mark in (delimiter, '"', "\n")):
+        new += '"'  # a quoted cell stays quoted, and the writer quotes only where it must
+    file = tmp_path_factory.getbasetemp() / "edited.csv"
+    file.write_bytes(written(rows))
+    place = load(file).tasks[number].places["scenario"]
+    assert edited(file, [Edit("set", place, new)]) == written(applied(rows, "set", (number, column), new))
+
+
+def test_a_cell_stays_text_and_a_title_above_the_table_stays(tmp_path):
+    old = b'Our tasks\r\n\r\nid; prompt; expected\r\n1; "Two\r\nlines";Greets.\r\n2; Hello;Greets.\r\n'
+    file = tmp_path / "t.csv"
+    new = changed(file, old, ("set", (3, "prompt"), "Three\nlines"), ("set", (5, "prompt"), "=1+1"))
+    assert new == old.replace(b"Two", b"Three").replace(b"Hello", b"'=1+1")
+    file.write_bytes(new)
+    assert load(file).tasks[1].scenario.text == "=1+1"
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        ([("remove", (1, "a"))], "whole cell"),
+        ([("set", (1, "a", 0), "x")], "whole cell"),
+        ([("set", (1, "z"), "x")], "which column"),
+        ([("set", (2, "b"), "x")], "no cell"),
+        ([("set", (1, "a"), "x"), ("set", (1, "a"), "y")], "two edits"),
+        ([("set", (1, "a"), "中")], "Save the file as UTF-8"),
+    ],
+)
+def test_an_impossible_edit_to_a_table_is_refused(tmp_path, edits, cause):
+    with pytest.raises(AuditError, match=cause):
+        changed(tmp_path / "t.csv", "a,b\nUn café très léger,2\n3\n".encode("cp1252"), *edits)
