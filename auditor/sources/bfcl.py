@@ -159,7 +159,10 @@ def _filled(task: Task, answer: Line | None, answers_file: Path, tools: Mapping[
     calls = [_calls(written, entry.below(number), tools) for number, written in enumerate(expected)]
     turns = tuple(Turn(text, tuple(call for call, _ in made)) for text, made in zip(words, calls, strict=True))
     places = {f"action {number}": place for number, (_, place) in enumerate(chain(*calls), 1)}
-    places |= {f"turn {n + 1}": task.place.below("question", n) for n in range(len(words)) if task.place}
+    for number, turn in enumerate(question.question):
+        if task.place:  # the words of a single message can be edited as a text
+            inner = (0, "content") if len(turn) == 1 else ()
+            places[f"turn {number + 1}"] = task.place.below("question", number, *inner)
     criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=_BASIS)
     return replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns, places=places)
 
