@@ -60,6 +60,22 @@ def record_lines(evidence: Evidence, budget: int = BUDGET) -> list[tuple[str, st
     return [*lines, ("left out", f"{left_out} more records, for length")] if left_out else lines
 
 
+def calendar_days(row: Record) -> list[str]:
+    return [day for value in row.data.values() if _is_calendar(value) for day in value]
+
+
+def row_text(row: Record, dates: frozenset[str]) -> tuple[str, str]:
+    """A row with only these days of its calendar, after the heading of those days, which like rows share."""
+    data, text = _shown(row, dates)
+    calendars = [value for value in data.values() if _is_calendar(value)]
+    if len(calendars) != 1 or not all(isinstance(entry, dict) for entry in calendars[0].values()):
+        return "", text
+    rest = {name: value for name, value in data.items() if value is not calendars[0]}
+    days = [_flat({"day": day} | entry) for day, entry in calendars[0].items()]
+    headings = dict.fromkeys(f"({'|'.join([*_flat(rest), *day])}) " for day in days)
+    return "".join(headings), f"{'|'.join(_flat(rest).values())}| " + "; ".join("|".join(day.values()) for day in days)
+
+
 def _rows(evidence: Evidence) -> list[Record]:
     index = evidence.index
     acted_on = [record.root for call in evidence.calls for record in call.records]
