@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from auditor.benchmark import Action, Finding, Place, Task
+from auditor.benchmark import Action, Finding, Task
 from auditor.benchmark.policy import squeezed
-from auditor.benchmark.values import dig
 from auditor.checks.case import Case, Context
 from auditor.evidence.alternatives import alternative_lines
 from auditor.evidence.text import clip
 from auditor.judges.dossier import dossier, shared_part
 from auditor.llm.request import block, prompt_file
-from auditor.sources import format_named
+from auditor.repair.entry import place_of, value_at
 
 _NOTES = ("description", "description.purpose", "description.relevant_policies", "description.notes", "ticket")
 _LONGEST_CITATION = 400
@@ -46,14 +45,9 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def written(task: Task, place: Place | None) -> object:
-    """What the task's entry has at a place inside it."""
-    return dig(task.raw, place.path[len(task.place.path) :]) if place and task.place else None
-
-
 def notes(task: Task) -> dict[str, str]:
     """What the authors wrote about the task. It shows their intent, so a repair sees it, though no judge does."""
-    found = {name: written(task, format_named(task.format).locate(task, name, ())) for name in _NOTES}
+    found = {name: value_at(task, place) for name in _NOTES if (place := place_of(task, name))}
     return {name: text for name, text in found.items() if isinstance(text, str) and text.strip()}
 
 
