@@ -4,18 +4,17 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any
 
 from auditor.benchmark import Action, Edit, Place, Task
 from auditor.benchmark.values import Steps, dig, normal
 from auditor.checks.case import Case
+from auditor.checks.trials import with_arguments
 from auditor.errors import dotted
 from auditor.repair.entry import place_of, value_at
 from auditor.repair.rewrite_dossier import notes
 from auditor.repair.rewrite_schema import CallChange, RecordEdit, Rewrite, SentenceEdit, TextEdit
-from auditor.sources.tau_calls import PAYLOAD
 
 _LISTS = {"say": "communicate_info", "statement": "nl_assertions"}
 _DATABASE = "db.json"
@@ -130,9 +129,7 @@ def _as_written(case: Case, change: CallChange) -> Action:
     call = Action(change.tool, arguments, "user" if change.by_user else "assistant")
     known = (action for task in (case.task, *case.context.benchmark.tasks) for action in task.criteria.actions)
     alike = next((action for action in known if (action.name, action.requestor) == (call.name, call.requestor)), None)
-    if alike and alike.wrapper:
-        return replace(alike.wrapper, arguments=alike.wrapper.arguments | {PAYLOAD: json.dumps(arguments)})
-    return call
+    return (with_arguments(alike, arguments).wrapper if alike else None) or call
 
 
 def _changed_call(task: Task, label: str, old: Action, new: Action) -> Iterator[Edit]:
