@@ -64,16 +64,16 @@ def calendar_days(row: Record) -> list[str]:
     return [day for value in row.data.values() if _is_calendar(value) for day in value]
 
 
-def row_text(row: Record, dates: frozenset[str]) -> tuple[str, str]:
-    """A row with only these days of its calendar, after the heading of those days, which like rows share."""
+def row_text(row: Record, dates: frozenset[str]) -> tuple[list[str], str]:
+    """The headings of its days, which like rows share, and a row with only these days of its calendar."""
     data, text = _shown(row, dates)
     calendars = [value for value in data.values() if _is_calendar(value)]
     if len(calendars) != 1 or not all(isinstance(entry, dict) for entry in calendars[0].values()):
-        return "", text
+        return [], text
     rest = {name: value for name, value in data.items() if value is not calendars[0]}
     days = [_flat({"day": day} | entry) for day, entry in calendars[0].items()]
-    headings = dict.fromkeys(f"({'|'.join([*_flat(rest), *day])}) " for day in days)
-    return "".join(headings), f"{'|'.join(_flat(rest).values())}| " + "; ".join("|".join(day.values()) for day in days)
+    headings = ["|".join([*_flat(rest), *day]) for day in days]
+    return headings, f"{'|'.join(_flat(rest).values())}| " + "; ".join("|".join(day.values()) for day in days)
 
 
 def _rows(evidence: Evidence) -> list[Record]:

@@ -27,7 +27,8 @@ def _argument_block(context: Context) -> Iterator[str]:
     called = (action for task in benchmark.tasks for action in task.criteria.actions)
     shapes: dict[str, dict[str, object]] = {}
     for action in called:
-        shapes[action.name] = {n: _shape(v) for n, v in action.arguments.items() if v} | shapes.get(action.name, {})
+        shown = {name: _shape(value) for name, value in action.arguments.items() if value not in (None, [], {})}
+        shapes[action.name] = shown | shapes.get(action.name, {})
     shapes |= {name: tool.schema for name, tool in {**benchmark.user_tools, **benchmark.tools}.items() if tool.schema}
     if shapes:
         yield block("tool_arguments", "\n".join(f"{name}: {_json(shapes[name])}" for name in sorted(shapes)))
