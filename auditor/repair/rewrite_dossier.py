@@ -56,8 +56,13 @@ def task_blocks(case: Case) -> dict[str, str]:
     """The judge's blocks, with the criteria that are not graded and the records that another outcome might use."""
     blocks = dossier(case).blocks
     shown = blocks["outcome"]
-    ungraded = [f"{label}: {text} [not graded]" for label, text in case.task.criteria.lines() if f"\n{label}: " not in shown]
-    return blocks | {"outcome": "\n".join([shown, *ungraded]), "more_records": "\n".join(alternative_lines(case.evidence))}
+    ungraded = [
+        f"{label}: {text} [not graded]" for label, text in case.task.criteria.lines() if f"\n{label}: " not in shown
+    ]
+    return blocks | {
+        "outcome": "\n".join([shown, *ungraded]),
+        "more_records": "\n".join(alternative_lines(case.evidence)),
+    }
 
 
 def joined(blocks: dict[str, str]) -> str:
