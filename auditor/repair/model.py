@@ -33,6 +33,8 @@ class Step:
     passed: bool | None
     """None if the step was not done; `detail` then says why."""
     detail: str = ""
+    needed: bool = False
+    """Whether the repair stays unverified for as long as this step is not done."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Verification:
 
     @property
     def verified(self) -> bool:
-        return not self.failed and any(step.passed for step in self.steps)
+        is_open = any(step.needed and step.passed is None for step in self.steps)
+        return not (self.failed or is_open) and any(step.passed for step in self.steps)
 
 
 @dataclass(frozen=True)
