@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from auditor.benchmark import Benchmark, Edit, Finding, Task
@@ -12,10 +13,16 @@ from auditor.repair.model import MECHANICAL, Tried, Verification
 from auditor.report.counterexample import trial_sentence
 from auditor.report.findings_csv import citation_line
 from auditor.report.markdown_text import inert
+from auditor.sources.edits import can_edit
 
 _LONGEST_QUOTE = 400
 _MOST_CITATIONS = 3
 _MOST_TRIALS = 12
+_IN_PATCH = "In the patch"
+_TO_CHOOSE = "Not in the patch: alternatives to choose from"
+_BY_HAND = "Not in the patch: to make and check by hand, since the file cannot be edited"
+_UNPROVEN = "Not in the patch: not verified"
+_REJECTED = "Not in the patch: rejected"
 _OUTCOMES = {True: "Passed", False: "**Failed**", None: "Not done"}
 _COMPARABLE = {
     True: "Old scores stay comparable",
@@ -26,22 +33,28 @@ _COMPARABLE = {
 
 def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
     """Every repair with its evidence, its edits and its proof. Those that are not in the patch come last."""
-    accepted = [one for one in tried if one.accepted]
-    others = [one for one in tried if not one.accepted]
-    offered = [one for one in others if not one.verification.failed]
-    sections = {
-        "In the patch": accepted,
-        "Not in the patch: alternatives to choose from": [one for one in offered if one.repair.alternative],
-        "Not in the patch: not verified": [one for one in offered if not one.repair.alternative],
-        "Not in the patch: rejected": [one for one in others if one.verification.failed],
-    }
+    files = {edit.place.file for one in tried if not one.accepted for edit in one.repair.edits}
+    locked = {file for file in files if file.is_file() and not can_edit(file)}
+    sections: dict[str, list[Tried]] = {title: [] for title in (_IN_PATCH, _TO_CHOOSE, _BY_HAND, _UNPROVEN, _REJECTED)}
+    for one in tried:
+        sections[_section(one, locked)].append(one)
     tasks = {task.id: task for task in benchmark.tasks}
-    lines = [f"# Repairs for {inert(benchmark.name)}", "", *_opening(accepted)]
+    lines = [f"# Repairs for {inert(benchmark.name)}", "", *_opening(sections[_IN_PATCH])]
     for title, section in sections.items():
         lines += [f"## {title}", ""] if section else []
         for one in section:
             lines += _repair(one, tasks.get(one.repair.task))
     return "\n".join(lines).rstrip() + "\n"
+
+
+def _section(tried: Tried, locked: set[Path]) -> str:
+    if tried.accepted:
+        return _IN_PATCH
+    if any(edit.place.file in locked for edit in tried.repair.edits):
+        return _BY_HAND
+    if tried.verification.failed:
+        return _REJECTED
+    return _TO_CHOOSE if tried.repair.alternative else _UNPROVEN
 
 
 def _task_ids(tried: Sequence[Tried]) -> list[str]:
@@ -50,7 +63,7 @@ def _task_ids(tried: Sequence[Tried]) -> list[str]:
 
 def _opening(accepted: Sequence[Tried]) -> Iterator[str]:
     if not accepted:
-        yield from ("The patch is empty: no repair was both verified and free of a choice.", "")
+        yield from ("The patch is empty.", "")
         return
     yield from (f"The patch makes {count(len(accepted), 'repair')} in {count(len(_task_ids(accepted)), 'task')}.", "")
     left = _task_ids(accepted)

@@ -37,12 +37,17 @@ class _Style:
         return json.dumps(value, ensure_ascii=self.escapes, indent=indent).replace("\n", margin or "")
 
 
+def can_edit(file: Path) -> bool:
+    """A file with an unknown suffix reads as delimited text, though it may be TOML or a database."""
+    syntax = syntax_of(file)
+    return syntax in ("json", "lines") or (syntax == "delimited" and file.suffix.lower() in _TABLES)
+
+
 def edited(file: Path, edits: Sequence[Edit]) -> bytes:
     """The file's new content. Every place is one in the file as it is now, whatever the other edits do."""
-    syntax = syntax_of(file)
-    if syntax not in ("json", "lines") and not (syntax == "delimited" and file.suffix.lower() in _TABLES):
+    if not can_edit(file):
         raise AuditError(f"{file}: only JSON, JSON Lines, CSV and TSV can be edited. Make the change by hand.")
-    edits = [edit for edit in edits if edit.place.file == file]
+    syntax, edits = syntax_of(file), [edit for edit in edits if edit.place.file == file]
     with reading(file):
         text, codec = _as_saved(file)
         first = _NEW_LINE.search(text.strip(f"{_BOM} \t\r\n")) if syntax == "json" else None

@@ -45,3 +45,10 @@ def test_users_text_stays_text(tmp_path):
 
     assert shape(text) == shape("plain")
     assert not {"html_inline", "link_open", "image", "code_inline"} & {c for _, kinds in shape(text) for c in kinds}
+
+
+def test_a_repair_to_a_file_that_cannot_be_edited_is_still_described(tmp_path):
+    benchmark = load(write_benchmark(tmp_path, None, t_yaml="- id: t\n  prompt: Hello.\n  expected: Greets.\n"))
+    one = replace(repair(benchmark), edits=(Edit("set", benchmark.tasks[0].places["scenario"], "Hi."),))
+    page = description(benchmark, [Tried(one, Verification((Step("the edits apply", False),)))])
+    assert "check by hand" in page and 'set prompt to "Hi."' in page and "rejected" not in page
