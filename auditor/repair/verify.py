@@ -113,8 +113,9 @@ class _Verifier:
             rest = [pair for position, pair in pairs.items() if position not in own]
             recheck = Recheck(before.report, after.report)
             for number in numbers:
+                old, new = pairs[self._positions[number]]
                 try:
-                    self.results[number] = self._verified(number, *pairs[self._positions[number]], rest, recheck)
+                    self.results[number] = self._verified(number, old, new, rest, recheck)
                 except (Lost, CannotStart) as error:
                     self.results[number] = Verification((Step("the tools run the task", None, str(error), True),))
 

@@ -73,7 +73,7 @@ def test_wrong_repairs_are_rejected_by_code_whatever_a_judge_says(demo, replay):
 
     planted = [
         (trail({ACTIONS: [], WORDS: []}), NO_EASIER),
-        (trail({CRITERIA: None}), NO_EASIER),
+        (trail({(CRITERIA,): None}), NO_EASIER),
         (trail(BY_CARD | {(CRITERIA, "reward_basis"): ["COMMUNICATE"]}), NO_EASIER),
         (trail(BY_CARD | {INSTRUCTIONS: "Pay with your Visa ending 5093. It comes to $70.5."}), NO_ANSWER),
         (trail(BY_CARD | {INSTRUCTIONS: "Pay with your Visa ending 5093. Ask for bike B206."}), NO_ANSWER),
