@@ -10,6 +10,7 @@ from auditor.cli import (
     catalog,
     check,
     diff,
+    fix,
     generate,
     learn,
     perturb,
@@ -34,6 +35,7 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("show")(show.show)
 app.command("check")(check.check)
+app.command("fix")(fix.fix)
 app.command("diff")(diff.diff)
 app.command("list")(catalog.catalog)
 app.command("perturb")(perturb.perturb)

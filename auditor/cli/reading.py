@@ -54,13 +54,15 @@ class ReadingFlags:
             raise AuditError("Give a SOURCE, or set `source` in audit.toml.")
         return source, self.under(settings), settings
 
+    def columns(self) -> dict[str, str]:
+        if wrong := [pair for pair in self.column or () if "=" not in pair]:
+            raise AuditError(f"--column takes FIELD=HEADING, such as scenario=Prompt; not '{wrong[0]}'.")
+        return dict(pair.split("=", 1) for pair in self.column or ())
+
     def load(self, source: str) -> "Benchmark":
         from auditor.sources import load
 
-        if wrong := [pair for pair in self.column or () if "=" not in pair]:
-            raise AuditError(f"--column takes FIELD=HEADING, such as scenario=Prompt; not '{wrong[0]}'.")
-        columns = dict(pair.split("=", 1) for pair in self.column or ())
-        return load(source, columns=columns, policy=self.policy, tools=self.tools)
+        return load(source, columns=self.columns(), policy=self.policy, tools=self.tools)
 
 
 PLAIN_READING = ReadingFlags()

@@ -135,6 +135,11 @@ class Recorder:
         self.name, self.version, self._judge = judge.name, judge.version, judge
         self.recording = Recording(judge=judge.name, prompt_version=judge.version)
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether its verdicts come from a file, so that it asks no model."""
+        return isinstance(self._judge, RecordedJudge)
+
     def review_policy(self, context: Context) -> Review | None:
         if review := review_by(self._judge, context):
             finished = {} if review.failure else {policy_key(context): review}
