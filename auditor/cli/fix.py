@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,11 +9,13 @@ from auditor.cli.auditing import PLAIN_AUDIT, AuditFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, Models, asking
 from auditor.cli.options import Format, FormatOption, Out, SourceOrSetting, Split, Tasks, print_json, tell
+from auditor.errors import AuditError
 
 if TYPE_CHECKING:
     from auditor.pipeline import Examination
     from auditor.release.decisions import Decision
     from auditor.repair.result import Fix
+    from auditor.runs.model import Run
 
 
 @with_flag_groups
@@ -68,6 +71,7 @@ def _repairs(audited: "Examination", how: AuditFlags, asked: Models, decided: li
     from functools import partial
 
     from auditor.repair import fix as flow
+    from auditor.repair.mechanical_agreed import is_agreement
     from auditor.repair.rewrite_opinion import second_opinions
     from auditor.repair.verify import Means
     from auditor.runs.read import read_runs
@@ -79,12 +83,24 @@ def _repairs(audited: "Examination", how: AuditFlags, asked: Models, decided: li
         replay_timeout=how.replay_timeout,
         levels=chosen_levels(how.checks, how.ignore or ()),
         columns=how.columns(),
-        runs=read_runs(paths, keep_calls=True, keep_records=True),
+        runs=_with_conversations(paths),
         # Of several models, the one that writes the repairs does not judge them.
         opinion=partial(second_opinions, client=asked.client, model=names[-1]) if names else None,
     )
-    heard = read_runs(paths, audited.cases[0].context.benchmark, keep_calls=True) if paths else ()
+    is_agreed = any(is_agreement(finding) for _, finding in audited.report.all_findings())
+    heard = read_runs(paths, audited.cases[0].context.benchmark, keep_calls=True) if is_agreed else ()
     return flow.fix(audited, means, (asked.client, names[0]) if names else None, decided, heard)
+
+
+def _with_conversations(paths: Sequence[Path]) -> list["Run"]:
+    """The runs that can be graded again. The audit has read them all, so any other is a table of rewards."""
+    from auditor.runs.read import read_runs
+
+    try:
+        return read_runs(paths, keep_calls=True, keep_records=True)
+    except AuditError as error:
+        tell(f"No recorded trial is graded again. {error}")
+        return []
 
 
 def _write_files(result: "Fix", out: Path) -> None:

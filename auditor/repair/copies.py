@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from auditor.benchmark import Benchmark, Edit, Place, Task
+from auditor.benchmark import Benchmark, Place, Task
 from auditor.benchmark.values import Steps, dig, normal
 from auditor.errors import AuditError
 from auditor.files import read_json
