@@ -1,6 +1,6 @@
 """A second opinion on a repaired task, from a request that holds nothing of the repair or its reasons."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from auditor.benchmark import Finding, Task
@@ -9,8 +9,11 @@ from auditor.evidence.text import Text
 from auditor.judges.quotes import is_quote
 from auditor.llm.client import Client
 from auditor.llm.request import Failure, Request
+from auditor.repair.model import Step
 from auditor.repair.rewrite_dossier import attempt_text, joined, prefix, task_blocks
 from auditor.repair.rewrite_schema import Opinion
+
+SERVES = "a second opinion finds that the outcome serves the request"
 
 
 @dataclass(frozen=True)
@@ -18,37 +21,40 @@ class Repaired:
     before: Task
     case: Case
     """The task after the repair."""
-    still_failing: tuple[Finding, ...] = ()
-    """The findings whose counterexample it still fails, so that its scenario must rule them out."""
+    unsettled: tuple[Finding, ...] = ()
+    """The findings whose right attempt it still fails, so that its scenario or the policy must rule that out."""
 
 
-@dataclass(frozen=True)
-class SecondOpinion:
-    fault: str | None
-    """How the outcome goes against the request or the policy. None if it serves the request."""
-    giveaways: tuple[str, ...]
-    """The passages that the repair brought in and that give away what the agent should work out."""
-    not_ruled_out: tuple[Finding, ...]
-
-
-def second_opinions(tasks: Sequence[Repaired], client: Client, model: str) -> list[SecondOpinion | Failure]:
+def second_opinions(tasks: Sequence[Repaired], client: Client, model: str) -> list[Step]:
+    """With a client and a model bound, this is the `opinion` of `verify.Means`."""
     prefixes = {context: prefix("opinion", context) for context in dict.fromkeys(one.case.context for one in tasks)}
     answers = client.ask([Request(model, prefixes[one.case.context], _prompt(one), Opinion) for one in tasks])
-    return [
-        answer if isinstance(answer, Failure) else _checked(answer, one)
-        for answer, one in zip(answers, tasks, strict=True)
-    ]
+    return [_step(answer, one, model) for answer, one in zip(answers, tasks, strict=True)]
 
 
 def _prompt(repaired: Repaired) -> str:
-    attempts = [f"{number}. {attempt_text(finding)}" for number, finding in enumerate(repaired.still_failing, 1)]
+    attempts = [f"{number}. {attempt_text(finding)}" for number, finding in enumerate(repaired.unsettled, 1)]
     return joined(task_blocks(repaired.case) | {"other_attempts": "\n".join(attempts)})
 
 
-def _checked(opinion: Opinion, repaired: Repaired) -> SecondOpinion:
+def _step(answer: Opinion | Failure, repaired: Repaired, model: str) -> Step:
+    if isinstance(answer, Failure):
+        return Step(SERVES, None, f"No second opinion came: {answer.reason}.", needed=True)
+    if objections := list(_objections(answer, repaired)):
+        return Step(SERVES, False, " ".join(objections), needed=True)
+    if len(answer.ruled_out) < len(repaired.unsettled):
+        return Step(SERVES, None, "The answer does not say whether each counterexample is ruled out.", needed=True)
+    return Step(SERVES, True, f"{model}: {answer.wishes}", needed=True)
+
+
+def _objections(opinion: Opinion, repaired: Repaired) -> Iterator[str]:
+    if not opinion.serves_request:
+        yield opinion.fault or opinion.wishes
     old, new = Text(repaired.before.scenario.text), Text(repaired.case.task.scenario.text)
-    # What the authors themselves wrote is not the repair's doing.
-    giveaways = tuple(quote for quote in opinion.giveaways if is_quote(quote, new) and not is_quote(quote, old))
-    ruled_out = dict(enumerate(opinion.ruled_out))
-    still_open = tuple(finding for place, finding in enumerate(repaired.still_failing) if not ruled_out.get(place))
-    return SecondOpinion(None if opinion.serves_request else opinion.fault or opinion.wishes, giveaways, still_open)
+    for quote in opinion.giveaways:
+        # What the authors themselves wrote is not the repair's doing.
+        if is_quote(quote, new) and not is_quote(quote, old):
+            yield f'The scenario gives away what the agent should work out: "{quote}".'
+    for finding, is_ruled_out in zip(repaired.unsettled, opinion.ruled_out, strict=False):
+        if not is_ruled_out:
+            yield f"Nothing rules out this attempt, which still fails: {attempt_text(finding)}."

@@ -7,16 +7,17 @@ from pathlib import Path
 
 from auditor.benchmark import Benchmark
 from auditor.benchmark.environment import CannotStart, Lost
-from auditor.checks.case import Case, Context
+from auditor.checks.case import Context
 from auditor.errors import AuditError
 from auditor.pipeline import REPLAY_SECONDS, Examination, examine
 from auditor.release.rechecked import Recheck
 from auditor.repair.model import Repair, Step, Verification
+from auditor.repair.rewrite_opinion import SERVES, Repaired
 from auditor.repair.verify_change import Change
 from auditor.repair.verify_copy import edits_record, is_inside, repaired
 from auditor.repair.verify_easier import no_answer, no_easier
 from auditor.repair.verify_effects import Audited, Recorded, others
-from auditor.repair.verify_findings import counterexamples, gone, nothing_new, scores
+from auditor.repair.verify_findings import counterexamples, gone, nothing_new, scores, unsettled
 from auditor.replay.hearing import on_tools
 from auditor.report.model import no_such_task
 from auditor.runs.model import Run
@@ -24,10 +25,9 @@ from auditor.witnesses.levels import Levels
 from auditor.witnesses.witness import readable
 
 APPLIES = "the edits apply"
-SERVES = "a second opinion finds that the outcome serves the request"
 
-SecondOpinion = Callable[[Sequence[Case]], Sequence[Step]]
-"""A step for each repaired task, of which it is told nothing else. Its `passed` is None where no answer came."""
+SecondOpinion = Callable[[Sequence[Repaired]], Sequence[Step]]
+"""A step for each repaired task, told nothing of the repair. Its `passed` is None where no answer came."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,7 @@ class _Verifier:
         self._recorded = Recorded(context.benchmark, means.runs)
         self._before: dict[tuple[int, ...], Examination] = {}
         self.results: dict[int, Verification] = {}
-        self.changes: dict[int, tuple[Case, str | None]] = {}
+        self.changes: dict[int, tuple[Repaired, str | None]] = {}
         """For each repair that was audited, its task and what only a second opinion can tell."""
 
     def rounds(self, together: bool) -> list[list[int]]:
@@ -158,7 +158,7 @@ class _Verifier:
             others(change, rest),
             trials,
         )
-        self.changes[number] = change.new, change.open_question
+        self.changes[number] = Repaired(change.old.task, change.new, unsettled(change)), change.open_question
         return Verification(steps, moved, comparable=change.keeps_scores and not moved)
 
 
@@ -185,7 +185,7 @@ def _overreach(benchmark: Benchmark, position: int, repair: Repair) -> str | Non
 
 
 def _ask(
-    results: dict[int, Verification], changes: Mapping[int, tuple[Case, str | None]], opinion: SecondOpinion | None
+    results: dict[int, Verification], changes: Mapping[int, tuple[Repaired, str | None]], opinion: SecondOpinion | None
 ) -> None:
     """Add the last step. A judge is asked only about repairs that need it and that code has not rejected."""
     asked = [number for number, (_, question) in changes.items() if question and not results[number].failed]

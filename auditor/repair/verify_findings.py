@@ -96,6 +96,12 @@ def counterexamples(change: Change) -> Step:
     return min(steps, key=lambda step: (False, None, True).index(step.passed))
 
 
+def unsettled(change: Change) -> tuple[Finding, ...]:
+    """The findings whose right attempt does not pass now, and that no check can look for again."""
+    right = (f for f in change.repair.findings if f.effect == "fails-correct" and not is_by_code(f))
+    return tuple(f for f in right if (step := _counterexample(change, f)) and step.passed is None)
+
+
 def _counterexample(change: Change, finding: Finding) -> Step | None:
     if finding.counterexample is None:
         return None
@@ -108,7 +114,8 @@ def _counterexample(change: Change, finding: Finding) -> Step | None:
         return Step(COUNTEREXAMPLE, True, f"The grader now {'passes' if is_right else 'fails'} it.")
     if is_right and [call.key for call in calls] == [action.key for action in change.old.task.criteria.actions]:
         return None  # it is the old expected attempt, whose successor has a step of its own
-    if change.rewords or change.moves_start:
+    # A counterexample shows one fault. It may keep another, or only leave out a call that the repair corrects.
+    if change.rewords or change.moves_start or (is_right and change.changes_outcome):
         if is_by_code(finding):
             return Step(COUNTEREXAMPLE, None, "Its grade stands; the new audit tells whether the task rules it out.")
         return Step(COUNTEREXAMPLE, None, "Its grade stands; the second opinion tells whether the task rules it out.")
