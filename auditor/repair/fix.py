@@ -13,11 +13,12 @@ from auditor.repair.combine import combined
 from auditor.repair.copies import Copies
 from auditor.repair.mechanical import mechanical_repairs
 from auditor.repair.mechanical_agreed import agreed_outcome
-from auditor.repair.model import Repair, Tried
+from auditor.repair.model import Repair, Step, Tried
 from auditor.repair.patch import changes
 from auditor.repair.result import Fix, Unmended
 from auditor.repair.rewrite import Broken, Proposal, propose
-from auditor.repair.verify import SERVES, Means, verify
+from auditor.repair.verify import APPLIES, SERVES, Means, verify
+from auditor.repair.verify_effects import OTHERS
 from auditor.report.risk import risk
 from auditor.runs.model import Run
 
@@ -110,13 +111,18 @@ def _by_model(
     again = {}
     for proposal, tried in _asked(tasks, prover, asker):
         if proposal.is_unusable or (tried and all(one.verification.failed for one in tried)):
-            reasons = [step.detail for one in tried for step in one.verification.failed]
+            reasons = [_reason(step) for one in tried for step in one.verification.failed]
             again[proposal.broken.case] = proposal.again(reasons), tried
         else:
             yield proposal, tried
     for proposal, tried in _asked([task for task, _ in again.values()], prover, asker):
         # With no second repair, the first one's rejection is what there is to show.
         yield proposal, tried or again[proposal.broken.case][1]
+
+
+def _reason(step: Step) -> str:
+    """A request holds no path and no task id, which the details of two steps do."""
+    return f"It fails this check: {step.name}." if step.name in (APPLIES, OTHERS) else step.detail
 
 
 def _asked(

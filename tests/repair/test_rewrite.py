@@ -190,3 +190,24 @@ def test_a_booking_is_shown_every_flight_that_could_serve_it(data):
     for number, flight in case.context.benchmark.database["flights"].items():
         if flight["origin"] == booking["origin"] or flight["destination"] == booking["destination"]:
             assert booking["flights"][0]["date"] in shown.partition(f"flights.{number}: ")[2].partition("\n")[0]
+
+
+def test_a_rejected_repair_is_tried_again_through_request_files(cli, tmp_path):
+    requests, answers = tmp_path / "requests.jsonl", tmp_path / "answers.jsonl"
+    (tmp_path / "verdicts.json").write_text(json.dumps({"recordings": []}))
+    answers.touch()
+    wrong = call("change", "action 4", **BOOKING, payment_method_id="card_4417")
+    options = ["--verdicts", tmp_path / "verdicts.json", "--export-requests", requests, "--answers", answers]
+    asked = []
+    for given in (answer(rewrite(calls=[wrong])), answer(rewrite(calls=[BY_CARD])), opinion()):
+        assert cli("fix", "demo", "--task", TASK, *options).status == 3
+        (row,) = map(json.loads, requests.read_text().splitlines())
+        asked.append(row["body"]["messages"][-1]["content"])
+        with answers.open("a") as file:
+            print(json.dumps({"custom_id": row["custom_id"], "answer": given}), file=file)
+    result = cli("fix", "demo", "--task", TASK, *options, "--format", "json")
+    assert ["<rejected>" in prompt for prompt in asked] == [False, True, False]
+    assert result.status == 0
+    assert [(repair["verified"], repair["edits"][0]["value"]) for repair in result.json["repairs"]] == [
+        (True, "card_5093")
+    ]
