@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.benchmark import Edit, Finding
+from auditor.benchmark.values import field_of
 from auditor.checks import open_choice
 from auditor.checks.case import Case
 from auditor.evidence.model import Argument
 from auditor.evidence.records import Record
 from auditor.evidence.text import name_words
+from auditor.evidence.verbs import Verb, verb_of
 from auditor.repair.entry import place_of, value_at
 from auditor.repair.model import Repair
 
@@ -51,8 +53,14 @@ def _sentence(case: Case, finding: Finding) -> str | None:
         return None
     noun = " ".join(word for word in name_words(argument.field) if word not in ("id", "ids"))
     if argument.record is None:
-        return f"If the agent asks for the {noun}, it is '{argument.value}'."
-    return f"If the agent asks which {noun} to use, it is the one {_described(argument.record)}."
+        return f"If the agent asks for the {noun}{_purpose(argument)}, it is '{argument.value}'."
+    return f"If the agent asks which {noun} to use, it is {_described(argument.record)}."
+
+
+def _purpose(argument: Argument) -> str:
+    """As in ` to cancel`, since the scenario may give a reason for something else."""
+    verb = name_words(argument.call.action.name)[0]
+    return f" to {verb}" if verb_of(verb) in (Verb.CHANGE, Verb.CREATE) else ""
 
 
 def _is_rival(argument: Argument, other: Argument) -> bool:
@@ -66,4 +74,6 @@ def _described(record: Record) -> str:
     taken = {value for other in siblings if other is not record for _, value in other.leaves}
     own = ((path, value) for path, value in record.leaves if isinstance(value, str) and value and value not in taken)
     path, value = next((leaf for leaf in own if leaf[1] != record.id), (("id",), record.id))
-    return f"with {' '.join(name_words(str(path[-1])))} '{value if value == record.id else value.replace('_', ' ')}'"
+    if any(map(str.isdigit, value)) or value == record.id:
+        return f"the one with {' '.join(name_words(field_of(path)))} {value}"
+    return f"the {value.replace('_', ' ')} one"
