@@ -1,15 +1,19 @@
+import json
 import sys
+from dataclasses import replace
 
 import pytest
-from support import DEMO, audited
+from support import DEMO, audited, read_tasks
 
-from auditor.benchmark import Edit, Place
+from auditor.benchmark import Attempt, Counterexample, Edit, Grade, Place
+from auditor.checks.case import Context
 from auditor.pipeline import open_context
 from auditor.repair.model import Repair, Step
 from auditor.repair.verify import APPLIES, SERVES, Means, verify
 from auditor.repair.verify_easier import NO_ANSWER, NO_EASIER
 from auditor.repair.verify_effects import OTHERS, TRIALS
-from auditor.repair.verify_findings import GONE, NOTHING_NEW, SCORES
+from auditor.repair.verify_findings import COUNTEREXAMPLE, GONE, NOTHING_NEW, SCORES
+from auditor.runs.read import read_runs
 
 CRITERIA = "evaluation_criteria"
 ACTIONS = (CRITERIA, "actions")
@@ -141,3 +145,51 @@ def test_retail_needs_no_judge_for_a_redundant_call_but_does_for_a_cheaper_kettl
     assert outcome(kettle)[SERVES] is None
     assert NO_EASIER in failed(emptied)
     assert redundant.verified and redundant.comparable, redundant
+
+
+def booking(context, card):
+    """The mountain trail's expected calls, paid in this way."""
+    (task,) = (task for task in context.benchmark.tasks if task.id == "book-mountain-trail")
+    *lookups, book = task.criteria.actions
+    return (*lookups, replace(book, arguments=book.arguments | {"payment_method_id": card}))
+
+
+def test_a_counterexample_must_pass_unless_something_rules_it_out(demo):
+    def claimed(changes):
+        repair = plant(demo, "book-mountain-trail", "policy-rule", changes)
+        shown = Counterexample.of(Attempt(booking(demo, "card_5093"), ("70.50",)), Grade())
+        finding = repair.findings[0].model_copy(update={"witness": "a judge", "counterexample": shown})
+        return replace(repair, findings=(finding,))
+
+    repairs = [claimed(BY_CARD), claimed({(*ACTIONS, 2): REMOVE}), claimed({INSTRUCTIONS: "Use only your voucher."})]
+    results = verify(demo, repairs, Means(replay=sys.executable))
+    assert [outcome(result)[COUNTEREXAMPLE] for result in results] == [True, False, None]
+    assert not any(outcome(result)[GONE] or result.verified for result in results)
+
+
+def test_trials_that_now_pass_or_fail_are_listed(demo, tmp_path):
+    def trial(number, card, reward):
+        calls = [{"id": a.name, "name": a.name, "arguments": a.arguments} for a in booking(demo, card)]
+        return {
+            "task_id": "book-mountain-trail",
+            "trial": number,
+            "termination_reason": "user_stop",
+            "reward_info": {"reward": reward},
+            "messages": [
+                {"role": "assistant", "content": "It is 70.50.", "tool_calls": calls},
+                *({"role": "tool", "id": call["id"], "content": "Done."} for call in calls),
+            ],
+        }
+
+    trials = [trial(0, "card_5093", 0), trial(1, "voucher_7302", 1)]
+    file = tmp_path / "agent.json"
+    file.write_text(json.dumps({"tasks": read_tasks(DEMO), "simulations": trials}), encoding="utf-8")
+    means = Means(replay=sys.executable, runs=read_runs([file], keep_records=True))
+    (result,) = verify(demo, [plant(demo, "book-mountain-trail", "policy-rule", BY_CARD)], means)
+    assert [(moved.trial, moved.passes) for moved in result.moved] == [(0, True), (1, False)]
+
+
+def test_a_finding_that_is_not_looked_for_is_not_gone(demo):
+    repair = plant(demo, "book-mountain-trail", "policy-rule", BY_CARD)
+    (result,) = verify(Context(demo.benchmark, None), [repair], Means(opinion=says(True)))
+    assert (outcome(result)[GONE], result.verified) == (None, False)
