@@ -7,12 +7,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from auditor.benchmark import Benchmark, Edit
 from auditor.errors import AuditError
 from auditor.files import reading
 from auditor.sources import format_named
 
+# The search starts with this many changed lines in mind and widens as needed, which keeps it fast.
+_FEW_LINES = 64
 _NO_FINAL_NEWLINE = b"\n\\ No newline at end of file\n"
 _NEEDS_ESCAPE = re.compile(rb'[\x00-\x1f"\\]')
 
@@ -69,11 +72,32 @@ def as_patch(changed: Sequence[Change], folder: Path) -> bytes:
     return b"".join(line for change in changed for line in _diff(change, os.path.relpath(change.file, folder)))
 
 
+class _Matcher(difflib.SequenceMatcher[bytes]):
+    """`difflib` groups the changes into hunks. Its own search takes minutes on a long file of similar tasks."""
+
+    def __init__(self, old: Sequence[bytes], new: Sequence[bytes]) -> None:
+        self._old, self._new = old, new
+
+    def get_opcodes(self) -> list[Any]:
+        from rapidfuzz.distance import Levenshtein
+
+        return Levenshtein.opcodes(self._old, self._new, score_hint=_FEW_LINES).as_list()
+
+
 def _diff(change: Change, name: str) -> Iterator[bytes]:
     # Git ends a line at a line feed only, where `splitlines` would also end it at a carriage return.
     old, new = io.BytesIO(change.old).readlines(), io.BytesIO(change.new).readlines()
-    for line in difflib.diff_bytes(difflib.unified_diff, old, new, _heading("a", name), _heading("b", name)):
-        yield line if line.endswith(b"\n") else line + _NO_FINAL_NEWLINE
+    yield b"--- %s\n+++ %s\n" % (_heading("a", name), _heading("b", name))
+    for hunk in _Matcher(old, new).get_grouped_opcodes():
+        first, last = hunk[0], hunk[-1]
+        yield b"@@ -%d,%d +%d,%d @@\n" % (first[1] + 1, last[2] - first[1], first[3] + 1, last[4] - first[3])
+        for kind, old_start, old_end, new_start, new_end in hunk:
+            yield from _marked(b" " if kind == "equal" else b"-", old[old_start:old_end])
+            yield from _marked(b"+", () if kind == "equal" else new[new_start:new_end])
+
+
+def _marked(mark: bytes, lines: Sequence[bytes]) -> Iterator[bytes]:
+    return (mark + line + (b"" if line.endswith(b"\n") else _NO_FINAL_NEWLINE) for line in lines)
 
 
 def _heading(side: str, name: str) -> bytes:

@@ -114,3 +114,14 @@ def test_edits_conflict_just_when_they_cannot_be_made_together(tmp_path, one, ot
     benchmark = load(write_benchmark(tmp_path, [task("Hello.")], db={"a": [{"b": 1}, {"b": 1}]}))
     edits = [Edit(kind, Place(tmp_path / "db.json", path), *value) for kind, path, *value in (one, other)]
     assert conflict(edits[:1], edits[1:]) is conflict(edits[1:], edits[:1]) is bool(refusal(benchmark, edits)) is clash
+
+
+def test_the_patch_holds_only_the_changed_lines_of_a_file_that_repeats_itself(tmp_path):
+    old = [b"{\n", b"same\n", b"again\n", b"}\n"] * 500
+    new = [*old[:41], b"new\n", *old[41:1001], *old[1002:1902], b"other\n", *old[1903:]]
+    file = tmp_path / "tasks.json"
+    file.write_bytes(b"".join(old))
+    patch = as_patch([Change(file, b"".join(old), b"".join(new))], tmp_path)
+    assert [line for line in patch.splitlines()[2:] if line[:1] in b"+-"] == [b"+new", b"-same", b"-again", b"+other"]
+    git_apply(tmp_path, patch)
+    assert file.read_bytes() == b"".join(new)
