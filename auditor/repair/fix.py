@@ -17,7 +17,8 @@ from auditor.repair.model import Repair, Step, Tried
 from auditor.repair.patch import changes
 from auditor.repair.result import Fix, Unmended
 from auditor.repair.rewrite import Broken, Proposal, propose
-from auditor.repair.verify import APPLIES, SERVES, Means, verify
+from auditor.repair.rewrite_opinion import SERVES
+from auditor.repair.verify import APPLIES, Means, verify
 from auditor.repair.verify_effects import OTHERS
 from auditor.report.risk import risk
 from auditor.runs.model import Run
