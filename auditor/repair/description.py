@@ -39,7 +39,9 @@ def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
     for one in tried:
         sections[_section(one, locked)].append(one)
     tasks = {task.id: task for task in benchmark.tasks}
-    lines = [f"# Repairs for {inert(benchmark.name)}", "", *_opening(sections[_IN_PATCH])]
+    source = Path(benchmark.name)  # a pull request has no use for the folders of its author's machine
+    name = source.name if source.is_absolute() else benchmark.name
+    lines = [f"# Repairs for {inert(name)}", "", *_opening(sections[_IN_PATCH])]
     for title, section in sections.items():
         lines += [f"## {title}", ""] if section else []
         for one in section:
