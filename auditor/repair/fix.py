@@ -36,12 +36,12 @@ def fix(
 ) -> Fix:
     """`asker` is the model that writes repairs, and `runs` are those that the audit heard."""
     context = audited.cases[0].context
+    # The findings may change with the answers that are awaited, and the requests for repairs with them.
+    is_waiting = bool(asker and asker[0].unanswered)
     prover = _Prover(context, means)
     tasks, dismissed = _to_mend(audited, decisions)
     tried = prover.tried([repair for task in tasks for repair in _without_model(task, runs)])
     flagged = [task for task in tasks if _is_flagged(task.findings)]
-    # The findings may change with the answers that are awaited, and the requests for repairs with them.
-    is_waiting = bool(asker and asker[0].unanswered)
     reasons = {task.case: _WAITS if is_waiting else _NEEDS_MODEL for task in flagged}
     incomplete = list(audited.report.incomplete)
     if asker and not is_waiting:

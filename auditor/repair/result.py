@@ -12,7 +12,7 @@ from auditor.benchmark import Benchmark, Edit, Finding
 from auditor.benchmark.values import count, listing
 from auditor.repair.model import Tried
 from auditor.repair.patch import Change, as_patch
-from auditor.report.console import indented, styled
+from auditor.report.console import indented, styled, table
 
 _STYLES = {"mended": "bold green", "to choose": "cyan", "not verified": "yellow", "rejected": "bold red"}
 _MOST_SHOWN = 20
@@ -119,7 +119,8 @@ def _print_repair(tried: Tried, out: Console) -> None:
     repair, verification, label = tried.repair, tried.verification, status(tried)
     out.print(styled("\n", (label, _STYLES[label]), f"  {', '.join(_checks(repair.findings))}  task {repair.task}"))
     out.print(indented(styled(repair.summary)))
-    for step in verification.steps if label == "not verified" else verification.failed:
+    lacking = [step for step in verification.steps if step.needed and step.passed is None]
+    for step in verification.failed or lacking:
         out.print(indented(styled((f"{'Failed' if step.passed is False else 'Not done'}: ", "red"), step.detail)))
     if moved := verification.moved:
         passing = sum(trial.passes for trial in moved)
@@ -129,9 +130,9 @@ def _print_repair(tried: Tried, out: Console) -> None:
 def _print_skipped_steps(accepted: list[Tried], out: Console) -> None:
     steps = (step for tried in accepted for step in tried.verification.steps)
     if skipped := Counter((step.name, step.detail) for step in steps if step.passed is None):
-        out.print(styled(("\nChecks of these repairs that were not done", "bold")))
-    for (name, detail), times in skipped.items():
-        out.print(indented(styled(f"{name} ({count(times, 'repair')}): {detail}")))
+        out.print(styled(("\nSteps of verification that were not done", "bold")))
+        rows = [(name, times, detail) for (name, detail), times in skipped.items()]
+        out.print(indented(table(("step", "repairs", "why"), rows)))
 
 
 def _print_unmended(fix: Fix, out: Console) -> None:
