@@ -52,6 +52,8 @@ def answer(call):
             return merge_equal(call.prompt)
         case "Reviews":
             return reviewing()(call.prompt)
+        case "Rewrites":
+            return {"purpose": "A change.", "right_end_state": "As it is.", "decision": "It is sound.", "repairs": []}
         case "WrittenTask":
             scenario = {"known_info": "You are Ann.", "reason_for_call": "Say hello.", "task_instructions": "Be brief."}
             return {"purpose": "A greeting.", **scenario, "actions": [], "must_say": []}

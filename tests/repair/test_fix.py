@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from fake_vendor import FakeVendor, content, judgement, write_answers
-from support import DEMO, audited, call, read_tasks, task, with_tasks, write_benchmark
+from support import DEMO, ROOT, audited, call, read_tasks, task, with_tasks, write_benchmark
 
 BROKEN = "book-mountain-trail"
 BOOKING = {"customer_id": "C103", "bike_id": "B206", "start_date": "2026-07-10", "end_date": "2026-07-12"}
@@ -158,3 +158,11 @@ def test_offline_rounds_end_and_nothing_is_written_before_the_last(cli, tmp_path
         answers += ["--answers", write_answers(requests, tmp_path / f"{number}.jsonl", model("card_5093"))]
     assert len(in_patch(fixed(cli, folder, "--write", "--export-requests", requests, *answers))) == 2
     assert not any(one.flagged for one in audited(folder).tasks)
+
+
+def test_with_saved_verdicts_only_repairs_are_asked_for(cli, data, tmp_path):
+    requests, verdicts = tmp_path / "requests.jsonl", ROOT / "reports/verdicts/tau2.json"
+    result = cli("fix", "tau2/airline", "--task", "9", "--verdicts", verdicts, "--export-requests", requests)
+    asked = []
+    write_answers(requests, tmp_path / "answers.jsonl", lambda request: asked.append(request.schema) or {})
+    assert (result.status, asked) == (3, ["Rewrites"])
