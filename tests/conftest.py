@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from dataclasses import dataclass
 from json import loads
@@ -7,6 +8,11 @@ import pytest
 from support import SHARED
 
 from auditor.cli import main
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
