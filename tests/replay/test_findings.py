@@ -194,4 +194,5 @@ def test_the_changes_reach_people_scripts_and_judges(cli, tmp_path):
     assert cli("run", folder, *replay, "--format", "json").json["tasks"][0]["changes"] == [CANCELLED]
     assert cli("run", folder, "--format", "json").json["tasks"][0].get("changes") is None
     assert cli("run", folder, *replay, "--export-requests", requests).status == 3
-    assert CANCELLED in str(json.loads(requests.read_text(encoding="utf-8")))
+    (about_task,) = (line for line in requests.read_text(encoding="utf-8").splitlines() if '"Judgement"' in line)
+    assert CANCELLED in str(json.loads(about_task))
