@@ -10,10 +10,10 @@ from auditor.benchmark.values import count, dig, listing
 from auditor.errors import dotted
 from auditor.evidence.text import clip
 from auditor.repair.model import MECHANICAL, Tried, Verification
+from auditor.repair.patch import needs_a_person
 from auditor.report.counterexample import trial_sentence
 from auditor.report.findings_csv import citation_line
 from auditor.report.markdown_text import inert
-from auditor.sources.edits import can_edit
 
 _LONGEST_QUOTE = 400
 _MOST_CITATIONS = 3
@@ -33,11 +33,9 @@ _COMPARABLE = {
 
 def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
     """Every repair with its evidence, its edits and its proof. Those that are not in the patch come last."""
-    files = {edit.place.file for one in tried if not one.accepted for edit in one.repair.edits}
-    locked = {file for file in files if file.is_file() and not can_edit(file)}
     sections: dict[str, list[Tried]] = {title: [] for title in (_IN_PATCH, _TO_CHOOSE, _BY_HAND, _UNPROVEN, _REJECTED)}
     for one in tried:
-        sections[_section(one, locked)].append(one)
+        sections[_section(one)].append(one)
     tasks = {task.id: task for task in benchmark.tasks}
     source = Path(benchmark.name)  # a pull request has no use for the folders of its author's machine
     name = source.name if source.is_absolute() else benchmark.name
@@ -49,10 +47,10 @@ def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _section(tried: Tried, locked: set[Path]) -> str:
+def _section(tried: Tried) -> str:
     if tried.accepted:
         return _IN_PATCH
-    if any(edit.place.file in locked for edit in tried.repair.edits):
+    if needs_a_person(tried.repair.edits):
         return _BY_HAND
     if tried.verification.failed:
         return _REJECTED

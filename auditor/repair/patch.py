@@ -41,6 +41,11 @@ def changes(benchmark: Benchmark, edits: Sequence[Edit]) -> tuple[Change, ...]:
     return tuple(found)
 
 
+def needs_a_person(edits: Sequence[Edit]) -> bool:
+    """Whether an edit is to a kind of file that only a person can change."""
+    return any(file.is_file() and not can_edit(file) for file in {edit.place.file for edit in edits})
+
+
 def refusal(benchmark: Benchmark, edits: Sequence[Edit]) -> str | None:
     """Why the edits cannot be made, as in a workbook. None if they can."""
     try:
