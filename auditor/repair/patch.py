@@ -13,6 +13,7 @@ from auditor.benchmark import Benchmark, Edit
 from auditor.errors import AuditError
 from auditor.files import reading
 from auditor.sources import format_named
+from auditor.sources.edits import can_edit
 
 # The search starts with this many changed lines in mind and widens as needed, which keeps it fast.
 _FEW_LINES = 64

@@ -11,10 +11,16 @@ from rich.console import Console
 from auditor.benchmark import Benchmark, Edit, Finding
 from auditor.benchmark.values import count, listing
 from auditor.repair.model import Tried
-from auditor.repair.patch import Change, as_patch
+from auditor.repair.patch import Change, as_patch, needs_a_person
 from auditor.report.console import indented, styled, table
 
-_STYLES = {"mended": "bold green", "to choose": "cyan", "not verified": "yellow", "rejected": "bold red"}
+_STYLES = {
+    "mended": "bold green",
+    "to choose": "cyan",
+    "by hand": "cyan",
+    "not verified": "yellow",
+    "rejected": "bold red",
+}
 _MOST_SHOWN = 20
 
 
@@ -51,6 +57,8 @@ class Fix:
 def status(tried: Tried) -> str:
     if tried.verification.verified:
         return "mended" if tried.accepted else "to choose"
+    if needs_a_person(tried.repair.edits):
+        return "by hand"
     return "rejected" if tried.verification.failed else "not verified"
 
 

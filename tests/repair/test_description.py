@@ -8,6 +8,7 @@ from auditor.benchmark import Edit, Finding
 from auditor.benchmark.finding import Citation
 from auditor.repair.description import description
 from auditor.repair.model import MovedTrial, Repair, Step, Tried, Verification
+from auditor.repair.result import status
 
 PASSED = Verification((Step("gone", True), Step("judged", None, "no judge")), comparable=True)
 
@@ -52,3 +53,4 @@ def test_a_repair_to_a_file_that_cannot_be_edited_is_still_described(tmp_path):
     one = replace(repair(benchmark), edits=(Edit("set", benchmark.tasks[0].places["scenario"], "Hi."),))
     page = description(benchmark, [Tried(one, Verification((Step("the edits apply", False),)))])
     assert "check by hand" in page and 'set prompt to "Hi."' in page and "rejected" not in page
+    assert status(Tried(one, Verification((Step("the edits apply", False),)))) == "by hand"
