@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from auditor.benchmark import Benchmark, Edit
-from auditor.errors import AuditError
 from auditor.files import reading
 from auditor.sources import format_named
 from auditor.sources.edits import can_edit
@@ -45,15 +44,6 @@ def changes(benchmark: Benchmark, edits: Sequence[Edit]) -> tuple[Change, ...]:
 def needs_a_person(edits: Sequence[Edit]) -> bool:
     """Whether an edit is to a kind of file that only a person can change."""
     return any(file.is_file() and not can_edit(file) for file in {edit.place.file for edit in edits})
-
-
-def refusal(benchmark: Benchmark, edits: Sequence[Edit]) -> str | None:
-    """Why the edits cannot be made, as in a workbook. None if they can."""
-    try:
-        changes(benchmark, edits)
-    except AuditError as error:
-        return str(error)
-    return None
 
 
 def conflict(ones: Sequence[Edit], others: Sequence[Edit]) -> bool:

@@ -8,7 +8,8 @@ from support import task, write_benchmark
 
 from auditor import load
 from auditor.benchmark import Edit, Place
-from auditor.repair.patch import Change, as_patch, changes, conflict, refusal
+from auditor.errors import AuditError
+from auditor.repair.patch import Change, as_patch, changes, conflict
 from auditor.sources import format_named
 
 WORDS = st.text('a"\\,;é中\n ', max_size=5).map("é{}a".format)
@@ -92,6 +93,14 @@ def test_the_patch_applies_in_a_folder_deep_in_a_repository(tmp_path, name, old)
     file.write_bytes(old)
     git_apply(file.parent, as_patch([Change(file, old, old.replace(b"b", b"B"))], file.parent))
     assert file.read_bytes() == old.replace(b"b", b"B")
+
+
+def refusal(benchmark, edits):
+    try:
+        changes(benchmark, edits)
+    except AuditError as error:
+        return str(error)
+    return None
 
 
 def test_a_file_that_cannot_be_edited_gives_its_reason(tmp_path):
