@@ -62,7 +62,8 @@ def fix(
     tried.sort(key=lambda one: order[one.repair.task])
     edits = [edit for one in tried if one.accepted for edit in one.repair.edits]
     changed = changes(context.benchmark, edits)
-    return Fix(context.benchmark, tuple(tried), changed, tuple(unmended), dismissed, tuple(incomplete))
+    scope = audited.report.scope
+    return Fix(context.benchmark, tuple(tried), changed, tuple(unmended), dismissed, tuple(incomplete), scope)
 
 
 class _Prover:

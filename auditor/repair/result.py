@@ -13,6 +13,7 @@ from auditor.benchmark.values import count, listing
 from auditor.repair.model import Tried
 from auditor.repair.patch import Change, as_patch, needs_a_person
 from auditor.report.console import indented, styled, table
+from auditor.report.model import Scope
 
 _STYLES = {
     "mended": "bold green",
@@ -42,6 +43,8 @@ class Fix:
     unmended: tuple[Unmended, ...] = ()
     dismissed: int = 0
     incomplete: tuple[str, ...] = ()
+    scope: Scope | None = None
+    """What the audit behind it looked at. A task that it did not assess gets no repair, however broken."""
 
     @property
     def folder(self) -> Path:
@@ -73,6 +76,7 @@ def as_json(fix: Fix) -> dict[str, Any]:
         "dismissed": fix.dismissed,
         "files": [_name(change.file, fix.folder) for change in fix.changes],
         "incomplete": list(fix.incomplete),
+        "scope": fix.scope and fix.scope.model_dump(mode="json"),
     }
 
 
@@ -121,6 +125,10 @@ def print_fix(fix: Fix, out: Console) -> None:
             out.print(styled("\n", (label, _STYLES[label]), f"  {len(rest)} more, in tasks {listing(rest)}"))
     _print_skipped_steps(accepted, out)
     _print_unmended(fix, out)
+    if fix.scope:
+        out.print(styled("\n", fix.scope.done))
+        if unassessed := fix.scope.unassessed:
+            out.print(styled(f"No outcome was assessed in {count(unassessed, 'task')}, which may need repairs too."))
 
 
 def _print_repair(tried: Tried, out: Console) -> None:

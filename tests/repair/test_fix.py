@@ -166,3 +166,10 @@ def test_with_saved_verdicts_only_repairs_are_asked_for(cli, data, tmp_path):
     asked = []
     write_answers(requests, tmp_path / "answers.jsonl", lambda request: asked.append(request.schema) or {})
     assert (result.status, asked) == (3, ["Rewrites"])
+
+
+def test_no_repair_does_not_read_as_clean_where_nothing_was_assessed(cli, tmp_path):
+    table = tmp_path / "tasks.csv"
+    table.write_text("scenario,expected\nAsk for the opening hours.,The agent gives the hours.\n")
+    assert "No outcome was assessed in 1 task" in cli("fix", table).out
+    assert cli("fix", table, "--format", "json").json["scope"]["unassessed"] == 1
