@@ -1,6 +1,7 @@
 import re
 import shlex
 from io import StringIO
+from math import ceil
 
 import pytest
 from rich.cells import cell_len
@@ -18,15 +19,21 @@ def screen(report, width=80, height=24):
 
 
 def assert_fits(report):
-    *lines, command = screen(report)
-    assert max(map(cell_len, lines)) <= 80
-    assert len(lines) + (cell_len(command) + 79) // 80 < 24
+    lines = screen(report)
+    # A command is never cut, since it is there to be copied. It wraps, and its rows count.
+    assert max(cell_len(line) for line in lines if not line.startswith(("Next: ", "Evidence: "))) <= 80
+    assert sum(ceil(cell_len(line) / 80) or 1 for line in lines) < 24
     assert not [line for line in lines if line.startswith(("error", "warning", "fit", "policy")) and "…" in line]
     assert report.by_risk()[0].findings[0].message[:30] in "\n".join(lines)
 
 
-def test_the_demo_fits_one_screen():
-    assert_fits(audited("demo"))
+@pytest.mark.parametrize("python", ["python3", "/opt/" + "a-long-folder/" * 4 + "bin/python"])
+def test_the_demo_fits_one_screen_wherever_python_is(monkeypatch, python):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr("sys.executable", python)
+    report = audit("demo")
+    assert_fits(report)
+    assert f"Next: Run its own tools: audit run demo --replay {python}" in screen(report)
 
 
 @pytest.mark.parametrize("name", ["tau3/retail", "tau3/airline", "tau2/retail", "tau2/airline"])
