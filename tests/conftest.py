@@ -46,6 +46,15 @@ def tau():
     return python
 
 
+@pytest.fixture(scope="session")
+def bfcl():
+    """A Python that has bfcl-eval, without the dependencies that only its model clients need."""
+    if not (python := os.environ.get("AUDIT_TEST_BFCL_PYTHON")):
+        reason = "needs AUDIT_TEST_BFCL_PYTHON, which .ci/bfcl prints"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return python
+
+
 @dataclass
 class Result:
     status: int

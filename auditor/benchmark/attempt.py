@@ -1,7 +1,7 @@
 """What an agent or a probe did on a task, and the reward for it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from auditor.benchmark.task import Action, Task
 
@@ -21,6 +21,12 @@ class Attempt:
     def expected(cls, task: Task) -> "Attempt":
         """The task's own answer: its actions, and each string that must be said."""
         return cls(task.criteria.actions, task.criteria.must_say)
+
+    @classmethod
+    def in_turns(cls, turns: Iterable[Iterable[Action]], *, finished: bool = True) -> "Attempt":
+        """From the calls that were made after each message of a scripted user."""
+        calls = (replace(call, turn=number) for number, made in enumerate(turns, 1) for call in made)
+        return cls(tuple(calls), finished=finished)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class Action:
     """For an assertion, the result that passes."""
     wrapper: "Action | None" = field(default=None, compare=False)
     """The call as the benchmark wrote it, where that only wraps this one."""
+    turn: int | None = field(default=None, compare=False, kw_only=True)
+    """Where the user is scripted, the turn that it is made in, counted from 1. None if that is not known."""
 
     @cached_property
     def key(self) -> str:
