@@ -148,6 +148,8 @@ class Task:
     """The tools that the user may call. None allows all of the user's."""
     needed_tools: tuple[str, ...] = ()
     """The tools that its authors say it needs, where they give only names."""
+    tools: "Mapping[str, Tool] | None" = field(default=None, kw_only=True, repr=False)
+    """The agent's tools, where they are this task's own and not the benchmark's. Ask `Benchmark.offered`."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -230,7 +232,11 @@ class Benchmark:
     unmatched_ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
     """By split, the ids that it lists and no task has."""
 
-    def tool(self, action: Action) -> Tool | None:
+    def offered(self, task: Task) -> Mapping[str, Tool]:
+        """The tools that the agent has in this task. Empty if they are not known, or if the task offers none."""
+        return self.tools if task.tools is None else task.tools
+
+    def tool(self, action: Action, task: Task | None = None) -> Tool | None:
         """The tool that a call names. A list of schemas does not say whose they are, so `tools` serves both sides."""
         own = self.user_tools.get(action.name) if action.requestor == "user" else None
-        return own or self.tools.get(action.name)
+        return own or (self.offered(task) if task else self.tools).get(action.name)

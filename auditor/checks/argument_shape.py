@@ -28,7 +28,7 @@ def inspect(case: Case) -> Iterator[Finding]:
 
 def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
     benchmark, action = case.context.benchmark, call.action
-    tool, is_action = benchmark.tool(action), call.position < len(case.task.criteria.actions)
+    tool, is_action = benchmark.tool(action, case.task), call.position < len(case.task.criteria.actions)
     if wrapped := wrapped_tool(action):  # one that is still wrapped could not be unwrapped
         problem = f"gives {wrapped} arguments that are no JSON object"
         yield _finding(case, call, case.gravest(call), problem, "this call")
@@ -48,7 +48,7 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
             yield _raises(action, mismatch, cite_call(call), Weight.ERROR, "The grader crashes on this assertion.")
     if found or has_schema:
         return
-    listed = [name for name, one in benchmark.tools.items() if not one.from_code]
+    listed = [name for name, one in case.offered.items() if not one.from_code]
     if listed and not tool and action.requestor == "assistant" and is_action:
         problem = f"is not among the benchmark's tools.{suggestion(action.name, listed)}".removesuffix(".")
         yield _finding(case, call, Weight.WEAK, problem, "the list of tools")
@@ -163,7 +163,7 @@ def _is_misspelling(name: str, common: str) -> bool:
 
 
 def _finding(case: Case, call: Call, weight: float, problem: str, standard: str) -> Finding:
-    name, tool = call.action.name, case.context.benchmark.tool(call.action)
+    name, tool = call.action.name, case.context.benchmark.tool(call.action, case.task)
     takes = tool.schema.get("properties", {}) if tool else case.context.usage.tasks_passing[name]
     signature = Citation(source="tools", at=name, text=f"arguments, by {standard}: {', '.join(sorted(takes))}")
     return CHECK.finding(

@@ -87,10 +87,14 @@ class Case:
             self._trials = Trials(self.task, toolbox, self.context.usage)
         return self._trials
 
+    @property
+    def offered(self) -> Mapping[str, Tool]:
+        return self.context.benchmark.offered(self.task)
+
     def tool(self, action: Action) -> Tool | None:
         """As the benchmark describes it or, failing that, as the open tools do."""
         toolbox = self.context.toolbox
-        tool = self.context.benchmark.tool(action)
+        tool = self.context.benchmark.tool(action, self.task)
         if tool or toolbox is None:
             return tool
         return (action.requestor == "user" and toolbox.user_tools.get(action.name)) or toolbox.tools.get(action.name)

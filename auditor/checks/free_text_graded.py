@@ -23,7 +23,7 @@ def inspect(case: Case) -> Iterator[Finding]:
         action, name = argument.call.action, str(argument.path[0])
         is_compared = action.compare_args is None or name in action.compare_args
         if argument.call.position < len(actions) and is_compared and is_composed(case, argument):
-            tool = case.context.benchmark.tools.get(action.name)
+            tool = case.offered.get(action.name)
             # With no compare_args, τ compares what the agent passes, so leaving out an optional text passes.
             is_sure = action.compare_args is not None or (tool is not None and name in tool.schema.get("required", ()))
             # Only the field's name makes free text of a few words, and only the tool can rule out a fixed phrase.

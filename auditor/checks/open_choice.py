@@ -63,7 +63,7 @@ def _one_of_twins(case: Case, argument: Argument, chosen: Record) -> Finding | N
 
 
 def _told(case: Case) -> Text:
-    descriptions = (tool.description for tool in case.context.benchmark.tools.values())
+    descriptions = (tool.description for tool in case.offered.values())
     return Text("\n".join([case.context.gather.policy_for(case.task).raw, *descriptions]))
 
 

@@ -7,7 +7,7 @@ from auditor.errors import suggestion
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    tools, needed = case.context.benchmark.tools, case.task.needed_tools
+    tools, needed = case.offered, case.task.needed_tools
     for name in needed if tools else ():
         if name not in tools:
             yield CHECK.finding(

@@ -122,8 +122,8 @@ def _graded_without_tools(case: Case, attempt: Attempt) -> tuple[Grade, str]:
     benchmark, expected = case.context.benchmark, case.task.criteria.actions
     for call in attempt.calls:
         is_new = call.requestor == "assistant" and all(call.name != action.name for action in expected)
-        if is_new and benchmark.tools and benchmark.tool(call) is None:
-            raise _Illegal(f"There is no tool {call.name}.{suggestion(call.name, benchmark.tools)}")
+        if is_new and case.offered and benchmark.tool(call, case.task) is None:
+            raise _Illegal(f"There is no tool {call.name}.{suggestion(call.name, case.offered)}")
     graded = grade(case.task, attempt)
     ours, theirs = ([a.key for a in calls if case.context.usage.may_write(a)] for calls in (attempt.calls, expected))
     if ours == theirs:  # the same writes end in the same state

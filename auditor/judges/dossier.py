@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from auditor.benchmark import Finding, PolicyItem, Task
+from auditor.benchmark import Finding, PolicyItem, Task, Tool
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import brief, dig
 from auditor.checks.case import Case, Context
@@ -20,6 +20,7 @@ from auditor.sources import format_named
 _LONGEST_CHANGE = 200
 _RELATED = 3
 _TOOLS_UNKNOWN = "The tools' code was not seen. This list may lack a tool, or name one that a task calls by mistake."
+_TOOLS_FOLLOW = "Each task has its own tools. They come with it, in a second tools block."
 _ABOUT_THE_FILE = ("duplicate-task", "malformed-task")
 _DOCUMENTS_FOLLOW = (
     "The rest of the policy is a knowledge base that the agent searches. The documents that bear on a task come "
@@ -83,12 +84,13 @@ def shared_part(instructions: str, context: Context) -> str:
     tasks = context.benchmark.tasks
     kind = format_named(tasks[0].format if tasks else Task.format)
     caveat = [] if context.benchmark.tools else [_TOOLS_UNKNOWN]
+    are_own = {task.tools is not None for task in tasks if not task.malformed} == {True}
     return "\n\n".join(
         [
             instructions,
             f"# The benchmark\n\n{kind.description}",
             f"# How this benchmark grades\n\n{kind.grading}\n\n{HOW_TO_READ}",
-            block("tools", "\n".join([*caveat, *tool_lines(context)])),
+            block("tools", _TOOLS_FOLLOW if are_own else "\n".join([*caveat, *tool_lines(context)])),
             block("policy", numbered_policy(context)),
         ]
     )
@@ -112,6 +114,8 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     task = case.task
     documents = _documents(case)
     blocks = {"policy": "\n\n".join(f"[{n}] {d.section}\n{d.text}" for n, d in documents.items())} if documents else {}
+    if task.tools is not None:
+        blocks["tools"] = "\n".join(map(_in_full, task.tools.values())) or "This task offers no tool."
     blocks |= {
         "scenario": "\n".join(f"{part}: {squeezed(text)}" for part, text in task.scenario.parts.items()),
         "outcome": outcome_block(case),
@@ -126,6 +130,11 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     numbered = [f"{n}. {finding.severity}: {finding.message}" for n, finding in enumerate(facts, 1)]
     blocks["facts"] = "\n".join([*numbered, *_effects(case)])
     return Dossier(blocks, facts, documents)
+
+
+def _in_full(tool: Tool) -> str:
+    schema = f" Parameters: {json.dumps(tool.schema, ensure_ascii=False)}" if tool.schema else ""
+    return f"{tool.name}: {squeezed(tool.description)}{schema}"
 
 
 def _is_fact(finding: Finding) -> bool:

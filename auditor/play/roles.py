@@ -42,7 +42,7 @@ class Cast:
         scenario = (f"{part.replace('_', ' ').capitalize()}:\n{text}" for part, text in task.scenario.parts.items())
         user = [options.user_prompt or prompt_file(__package__, "user"), block("scenario", "\n\n".join(scenario))]
         return {
-            AGENT: self._role(AGENT, options.agent, agent, None),
+            AGENT: self._role(AGENT, options.agent, agent, None if task.tools is None else tuple(task.tools)),
             USER: self._role(USER, options.user, user, task.user_tools),
         }
 

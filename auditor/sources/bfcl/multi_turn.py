@@ -28,14 +28,14 @@ from auditor.benchmark import (
 from auditor.benchmark.environment import Toolbox
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
+from auditor.sources.bfcl.schemas import documented_functions, line_id
 from auditor.sources.call_text import Malformed, parse_calls
 from auditor.sources.documents import Line, json_lines, json_text
 from auditor.sources.edits import edited
 from auditor.sources.lines import lines_of
 from auditor.sources.policy import split_policy
-from auditor.sources.tools import read_tool, read_tools
+from auditor.sources.tools import read_tools
 
-_TYPES = {"dict": "object", "float": "number", "tuple": "array"}
 # After each turn BFCL compares the state, and wants the result of every expected call, lookups too, among the agent's.
 _BASIS = frozenset({Part.STATE.value, Part.CALLS.value})
 _DESCRIPTION = """\
@@ -95,11 +95,11 @@ def read(source: Source) -> Benchmark:
     answers_file = file.parent / "possible_answer" / file.name
     if not present(answers_file):
         raise AuditError(f"{file}: these are BFCL questions, but their answers are not at {answers_file}.")
-    answers = {_id(line): line for line in json_lines(answers_file)}
-    schemas = read_tools(tools) if tools else _functions(file.parent / "multi_turn_func_doc")
+    answers = {line_id(line): line for line in json_lines(answers_file)}
+    schemas = read_tools(tools) if tools else documented_functions(file.parent / "multi_turn_func_doc")
     tasks = []
     for position, line in enumerate(json_lines(file)):
-        task_id = _id(line) or f"(entry {position + 1})"
+        task_id = line_id(line) or f"(entry {position + 1})"
         entry = Place(file, (line.number - 1,))
         task = Task(task_id, file=file, position=position, format=FORMAT.name, raw=line.value, place=entry)
         try:
@@ -110,35 +110,6 @@ def read(source: Source) -> Benchmark:
             tasks.append(replace(task, malformed=str(error)))
     benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent)
     return replace(benchmark, policy=split_policy(read_text(source.policy))) if source.policy else benchmark
-
-
-def _id(line: Line) -> str:
-    return str(line.value.get("id", "")) if isinstance(line.value, dict) else ""
-
-
-def _functions(folder: Path) -> dict[str, Tool]:
-    tools: dict[str, Tool] = {}
-    for file in sorted(folder.glob("*.json")):
-        for line in json_lines(file):
-            place = f"{file}, line {line.number}"
-            if line.problem:
-                raise AuditError(f"{place}: {line.problem}.")
-            tool = read_tool(_with_json_types(line.value), place)
-            # The memory back ends, which no multi-turn set uses, share the names of their functions.
-            tools.setdefault(tool.name, tool)
-    if not tools:
-        raise AuditError(f"{folder}: no function schemas here. Copy BFCL's folder of this name, or give --tools.")
-    return tools
-
-
-def _with_json_types(node: Any) -> Any:
-    if not isinstance(node, dict):
-        return node
-    return {
-        key: _TYPES.get(value, value) if key == "type" and isinstance(value, str) else _with_json_types(value)
-        for key, value in node.items()
-        if (key, value) != ("type", "any")
-    }
 
 
 def _filled(task: Task, answer: Line | None, answers_file: Path, tools: Mapping[str, Tool]) -> Task:
