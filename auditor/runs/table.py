@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from auditor.errors import AuditError
+from auditor.files import read_text
 from auditor.runs.model import INFRASTRUCTURE, Trial
 from auditor.runs.notice import notice
-from auditor.sources.sheet import Row, read_sheet
+from auditor.runs.reader import NotARun, Reader, Wanted
+from auditor.sources.sheet import MissingColumn, Row, read_sheet
 from auditor.words import words
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
@@ -23,7 +26,7 @@ _SUMMARIES = words("sheets", "summaries")
 
 def read_table(file: Path) -> Iterator[Trial | None]:
     """None for a trial that was not scored."""
-    rows = read_sheet(file, _COLUMNS, ["task", "reward"])
+    rows = _rows(file)
     numbered = any("trial" in row.cells for row in rows)
     seen: dict[str, set[int]] = {}
     agent = ""
@@ -48,6 +51,28 @@ def read_table(file: Path) -> Iterator[Trial | None]:
             yield Trial(task, number, reward, row.number("cost"), None if turns is None else int(turns))
 
 
+def _rows(file: Path) -> list[Row]:
+    try:
+        return read_sheet(file, _COLUMNS, ["task", "reward"])
+    except MissingColumn as error:
+        raise NotARun(str(error)) from error
+    except AuditError as error:
+        # Where no line can be read, only the text tells a damaged run from some program's log.
+        if file.suffix.lower() == ".jsonl" and not _names_a_reward(read_text(file)):
+            raise NotARun(str(error)) from error
+        raise
+
+
+def _names_a_reward(text: str) -> bool:
+    return any(f'"{name}"' in text.lower() for name in _COLUMNS["reward"])
+
+
+def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
+    if wanted.records:
+        raise NotARun(f"{file}: a table holds no conversation to grade again.")
+    return read_table(file)
+
+
 def _is_footer(row: Row, numbered: bool) -> bool:
     """A mean under the table is between 0 and 1 too, and would pass for one more task."""
     return row.word("task").rstrip(":") in _SUMMARIES or (numbered and row.cells.keys() == {"task"})
@@ -59,3 +84,6 @@ def _reward(row: Row) -> float | None:
     if reward is not None and not 0 <= reward <= 1 + 1e-6:
         raise row.error(f"the reward is {text}; it must be between 0 and 1")
     return None if reward is None else float(reward)
+
+
+READER = Reader(suffixes=SUFFIXES, recognises=lambda file: file.suffix.lower() in SUFFIXES, trials=_trials)

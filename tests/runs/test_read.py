@@ -115,6 +115,26 @@ def test_bad_input_names_the_file_and_the_cause(cli, tmp_path, name, text, cause
     assert name in result.err and cause in result.err
 
 
+@pytest.mark.parametrize(
+    "text", ['{"id": 1, "prompt": "Hi"}\n{"id": 2, "prompt": "Ho"}\n', "[1]\n[2]\n", "started\n", ""]
+)
+def test_an_unrelated_file_in_a_folder_is_passed_over(cli, tmp_path, text):
+    results(tmp_path / "run.json", [trial("0", 1)])
+    (tmp_path / "other.jsonl").write_text(text, encoding="utf-8")
+    result = cli("runs", tmp_path, "--format", "json")
+    assert [run["name"] for run in result.json["runs"]] == ["run"]
+    assert "Skipped" in result.err and "other.jsonl" in result.err
+    assert cli("runs", tmp_path / "other.jsonl").status == 2
+
+
+@pytest.mark.parametrize("text", ['{"task": 1, "reward": 1}\n{"task": 2, "rew', '{"task": 1, "reward": '])
+def test_a_damaged_run_in_a_folder_is_an_error(cli, tmp_path, text):
+    results(tmp_path / "run.json", [trial("0", 1)])
+    (tmp_path / "cut.jsonl").write_text(text, encoding="utf-8")
+    result = cli("runs", tmp_path)
+    assert result.status == 2 and "cut.jsonl" in result.err
+
+
 def test_a_path_with_no_run(cli, tmp_path):
     empty, missing = cli("runs", tmp_path), cli("runs", tmp_path / "missing.json")
     assert (empty.status, missing.status) == (2, 2)

@@ -1,0 +1,40 @@
+"""All that is particular to one kind of results file."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from auditor.errors import AuditError
+from auditor.runs.model import Trial
+
+Messages = Sequence[dict[str, Any]]
+
+
+class NotARun(AuditError):
+    """A readable file of some other kind, or with nothing scored. In a folder it is skipped."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """What is kept of each trial besides its reward. Conversations are large, so the default is nothing."""
+
+    calls: bool = False
+    records: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reader:
+    suffixes: tuple[str, ...]
+    """Of the files in a folder that are worth a look, in lower case."""
+    recognises: Callable[[Path], bool]
+    """Asked of every file, so it must be cheap. True for a damaged run too, which gets this reader's message."""
+    trials: Callable[[Path, Wanted], Iterable[Trial | None]]
+    """One at a time, and None for one that was not scored. It may raise `NotARun`.
+
+    Each has a `position` of its own in the file. A record's messages are in τ's form or OpenAI's.
+    """
+    name: Callable[[Path], str] = lambda file: file.stem
+    """Of the run in a file."""
+    conversations: Callable[[Path, Collection[int]], Iterable[tuple[int, Messages]]] | None = None
+    """Those at some positions. Without it, all trials are read again with their records."""
