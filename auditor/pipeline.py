@@ -14,6 +14,7 @@ from auditor.judges.verdict import Judge
 from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
 from auditor.play.options import PlayOptions
+from auditor.replay.options import REPLAY_SECONDS
 from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
 from auditor.report.scope import with_scope
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from auditor.play.results import Results
 
 Source = str | Path | Benchmark
-REPLAY_SECONDS = 20.0
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from typer import Option
 
 from auditor.cli.groups import NO_FLAG
 from auditor.cli.models import Models
-from auditor.cli.options import CoverageK, MinSupport, Read, Rules
+from auditor.cli.options import CoverageK, MinSupport, Read, ReplayTimeout, Rules
 from auditor.cli.playing import interpreter
 from auditor.cli.reading import ReadingFlags
 from auditor.play.options import PlayOptions
+from auditor.replay.options import REPLAY_SECONDS
 from auditor.runs.options import READ, RunOptions
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ class CheckFlags(ReadingFlags):
             checks=settings.checks,
         )
 
+    def reading_options(self) -> list[str]:
+        return [*super().reading_options(), *(("--rules", str(self.rules)) if self.rules else ())]
+
     def open(self, source: str) -> "Context":
         from auditor.pipeline import open_context
 
@@ -55,7 +59,7 @@ class AuditFlags(CheckFlags):
     replay: Annotated[
         str | None, Option(metavar="PYTHON", help="Run the benchmark's own tools in this interpreter.")
     ] = None
-    replay_timeout: Annotated[float, Option(min=0.1, metavar="SECONDS", help="For one replay of one task.")] = 20
+    replay_timeout: ReplayTimeout = REPLAY_SECONDS
     runs: Annotated[list[Path] | None, Option(metavar="PATH", help="Agent runs as a second witness. Repeatable.")] = (
         None
     )
@@ -67,13 +71,6 @@ class AuditFlags(CheckFlags):
 
     def under(self, settings: "Settings") -> Self:
         return replace(super().under(settings), runs=self.runs or settings.runs)
-
-    def reading_options(self) -> list[str]:
-        """The words that another command needs in order to read the same benchmark."""
-        given = [("--column", pair) for pair in self.column or ()]
-        files = {"--config": self.config, "--policy": self.policy, "--tools": self.tools, "--rules": self.rules}
-        given += [(option, str(file)) for option, file in files.items() if file]
-        return [word for pair in given for word in pair]
 
     def examine(
         self,

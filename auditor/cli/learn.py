@@ -7,11 +7,12 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, MinSupport, Out, Source, print_json, tell
+from auditor.cli.options import Format, FormatOption, MinSupport, Out, ReplayTimeout, Source, print_json, tell
 from auditor.cli.playing import NO_PLAY, PlayFlags, interpreter
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
+from auditor.replay.options import REPLAY_SECONDS
 
 if TYPE_CHECKING:
     from auditor.checks.case import Case, Context
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 class LoopFlags:
     play: Annotated[bool, Option("--play", help="Play the tasks, and measure the gain on held-out ones.")] = False
     replay: Annotated[str | None, Option(metavar="PYTHON", help="Runs the benchmark's own tools.")] = None
-    replay_timeout: Annotated[float, Option(min=0.1, metavar="SECONDS", help="For one tool call.")] = 20
+    replay_timeout: ReplayTimeout = REPLAY_SECONDS
     test_split: Annotated[str | None, Option(metavar="NAME", help="The held-out tasks. Default: test.")] = None
     hold_out: Annotated[float | None, Option(min=0.01, max=0.99, metavar="SHARE", help="Or set a share aside.")] = None
 

@@ -34,6 +34,12 @@ Split = Annotated[str | None, typer.Option("--split", metavar="NAME", help="Only
 Out = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", callback=writable, help="Write the results to this folder.")
 ]
+ReplayTimeout = Annotated[
+    float,
+    typer.Option(
+        "--replay-timeout", min=0.1, metavar="SECONDS", help="For one pass through a task's calls, or a call in play."
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same choices.")]
 MinSupport = Annotated[
     int, typer.Option("--min-support", min=1, metavar="K", help="Use the guidelines that K tasks support.")

@@ -5,17 +5,28 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, MinSupport, Out, SourceOrSetting, Split, Tasks, tell
+from auditor.cli.options import (
+    Format,
+    FormatOption,
+    MinSupport,
+    Out,
+    ReplayTimeout,
+    SourceOrSetting,
+    Split,
+    Tasks,
+    tell,
+)
 from auditor.cli.playing import NO_PLAY, PlayFlags, RepeatFailures, interpreter
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
+from auditor.replay.options import REPLAY_SECONDS
 
 
 @with_flag_groups
 def play(
     source: SourceOrSetting = None,
     replay: Annotated[str | None, Option(metavar="PYTHON", help="Runs the benchmark's own tools.")] = None,
-    replay_timeout: Annotated[float, Option(min=0.1, metavar="SECONDS", help="For one tool call.")] = 20,
+    replay_timeout: ReplayTimeout = REPLAY_SECONDS,
     guidelines: Annotated[Path | None, Option(metavar="FILE", help="For the agent: guidelines.json or text.")] = None,
     min_support: MinSupport = 1,
     repeat_failures: RepeatFailures = False,

@@ -59,6 +59,13 @@ class ReadingFlags:
             raise AuditError(f"--column takes FIELD=HEADING, such as scenario=Prompt; not '{wrong[0]}'.")
         return dict(pair.split("=", 1) for pair in self.column or ())
 
+    def reading_options(self) -> list[str]:
+        """The words that another command needs in order to read the same benchmark."""
+        given = [("--column", pair) for pair in self.column or ()]
+        single = {"--config": self.config, "--policy": self.policy, "--tools": self.tools}
+        given += [(option, str(value)) for option, value in single.items() if value]
+        return [word for pair in given for word in pair]
+
     def load(self, source: str) -> "Benchmark":
         from auditor.sources import load
 

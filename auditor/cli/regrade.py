@@ -6,10 +6,22 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Out, Read, Seed, SourceOrSetting, Split, Tasks, tell
+from auditor.cli.options import (
+    Format,
+    FormatOption,
+    Out,
+    Read,
+    ReplayTimeout,
+    Seed,
+    SourceOrSetting,
+    Split,
+    Tasks,
+    tell,
+)
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
+from auditor.replay.options import REPLAY_SECONDS
 from auditor.runs.options import READ
 
 
@@ -18,7 +30,7 @@ def regrade(
     source: SourceOrSetting = None,
     runs: Annotated[list[Path] | None, Option(metavar="PATH", help="Agent runs to grade again. Repeatable.")] = None,
     replay: Annotated[str | None, Option(metavar="PYTHON", help="Runs the benchmark's own tools.")] = None,
-    replay_timeout: Annotated[float, Option(min=0.1, metavar="SECONDS", help="For one trial's calls.")] = 20,
+    replay_timeout: ReplayTimeout = REPLAY_SECONDS,
     count_reworded: Annotated[
         bool, Option("--count-reworded", help="Also count the trials that were played on another wording.")
     ] = False,

@@ -3,10 +3,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from auditor.cli.groups import with_flag_groups
 from auditor.cli.options import Format, FormatOption, Out, Seed
+from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
+from auditor.errors import AuditError
 
 
+@with_flag_groups
 def runs(
     paths: Annotated[list[Path], Argument(metavar="PATH...", help="Results files, reward tables, or folders of them.")],
     source: Annotated[str | None, Option("--source", metavar="SOURCE", help="Keep only trials on its tasks.")] = None,
@@ -14,10 +18,13 @@ def runs(
     seed: Seed = 0,
     out: Out = None,
     format: FormatOption = Format.TEXT,
+    how: ReadingFlags = PLAIN_READING,
 ) -> None:
     """Score agent runs: Pass^k, cost, turns and the tasks that always fail."""
     from auditor.report.runs_study import runs_study
     from auditor.runs.read import read_runs
-    from auditor.sources import load
 
-    deliver(runs_study(read_runs(paths, load(source) if source else None), compare, seed), out, format)
+    if not source and how != PLAIN_READING:
+        raise AuditError("--column, --policy and their kin say how to read a benchmark. Name it with --source.")
+    benchmark = how.under(how.settings(source)).load(source) if source else None
+    deliver(runs_study(read_runs(paths, benchmark), compare, seed), out, format)

@@ -9,7 +9,7 @@ from auditor.benchmark import Benchmark
 from auditor.benchmark.environment import CannotStart, Lost
 from auditor.checks.case import Context
 from auditor.errors import AuditError
-from auditor.pipeline import REPLAY_SECONDS, Examination, examine
+from auditor.pipeline import Examination, examine
 from auditor.release.rechecked import Recheck
 from auditor.repair.model import Repair, Step, Verification
 from auditor.repair.rewrite_opinion import SERVES, Repaired
@@ -19,6 +19,7 @@ from auditor.repair.verify_easier import no_answer, no_easier
 from auditor.repair.verify_effects import Audited, Recorded, others
 from auditor.repair.verify_findings import counterexamples, gone, nothing_new, scores, unsettled
 from auditor.replay.hearing import on_tools
+from auditor.replay.options import REPLAY_SECONDS
 from auditor.report.model import no_such_task
 from auditor.runs.model import Run
 from auditor.witnesses.levels import Levels
