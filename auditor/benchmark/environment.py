@@ -62,6 +62,8 @@ class Rehearsal:
     """The end state that the grader works out for itself from the same actions."""
     ended: float
     """By `time.monotonic`."""
+    after_turns: tuple[State, ...] = ()
+    """Where the user is scripted, the state at the end of each turn."""
 
 
 class Environment(Protocol):
@@ -91,6 +93,9 @@ class Toolbox(Protocol):
 
     def rehearsal(self, task: Task) -> Rehearsal:
         """Made once for each task."""
+
+    def records(self, task: Task) -> dict[str, Any]:
+        """The whole initial state, where the tools hold it themselves and add to the task's. Else empty."""
 
     def is_repeated(self, action: Action) -> bool:
         """Whether the grader makes this call again when it rebuilds an attempt's end state."""

@@ -37,6 +37,21 @@ class Rejection:
     """By place in the task's entry."""
 
 
+@dataclass(frozen=True)
+class Package:
+    """An installed package that holds a format's tools, where they do not come with the tasks."""
+
+    name: str
+    install: str
+    """A shell command that installs enough of it."""
+    worker: str
+    """The module of `auditor.replay.worker` that runs it."""
+
+    @property
+    def advice(self) -> str:
+        return f"PYTHON is an interpreter that has {self.name}. In a new virtual environment: {self.install}"
+
+
 def _noted(task: Task, part: str, argument: Steps) -> Place | None:
     return None if argument else task.places.get(part)
 
@@ -62,5 +77,6 @@ class Format:
     edit: Callable[[Path, Sequence[Edit]], bytes]
     """A file's content after the edits that are in it. It writes nothing, and refuses with an `AuditError`."""
     rejection: Callable[[Task], Rejection | None] = lambda task: None
+    package: Package | None = None
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

@@ -112,6 +112,8 @@ class Turn:
 
     words: str
     calls: tuple[Action, ...] = ()
+    new_tools: tuple[str, ...] = field(default=(), kw_only=True)
+    """The tools that are held back until this turn. The user then only says that there are more."""
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,10 @@ class Task:
     def fingerprint(self) -> str:
         """The one meaning of "the same task": its scenario, initial state and criteria."""
         return digest([self.scenario.parts, self.initial.key, self.criteria.key, self.malformed])
+
+    def held_back(self, turn: int) -> dict[str, int]:
+        """The tools that the agent does not have yet in a turn, counted from 1, with the turn that brings each."""
+        return {name: later for later, one in enumerate(self.turns[turn:], turn + 1) for name in one.new_tools}
 
 
 @dataclass(frozen=True)

@@ -90,9 +90,13 @@ def interpreter(replay: str | None, benchmark: "Benchmark") -> str:
     """What `--replay` gave. Nobody's code is run unasked, so without it the error has the command to type."""
     if replay:
         return replay
+    from auditor.sources.formats import package_of
+
     python = benchmark.code.python if benchmark.code else None
     command = shlex.join(["audit", *without_headers(sys.argv[1:]), "--replay", python or "PYTHON"])
     which = (
         "" if python else "\nPYTHON is the interpreter in which the benchmark is installed, such as .venv/bin/python."
     )
+    if package := package_of(benchmark):
+        which = f"\n{package.advice}"
     raise AuditError(f"Playing runs the benchmark's own tools, so it needs --replay. Type:\n  {command}{which}")

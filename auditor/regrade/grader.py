@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from typing import Any
 
 from auditor.benchmark import Action, Attempt, Grade, Part, Task
 from auditor.benchmark.environment import Environment, Rehearsal, State, Toolbox
@@ -24,6 +25,9 @@ class _WithoutLookups:
 
     def rehearsal(self, task: Task) -> Rehearsal:
         return self._toolbox.rehearsal(task)
+
+    def records(self, task: Task) -> dict[str, Any]:
+        return self._toolbox.records(task)
 
     def is_repeated(self, action: Action) -> bool:
         tools = self.user_tools if action.requestor == "user" else self.tools

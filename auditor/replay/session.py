@@ -17,6 +17,7 @@ from auditor.benchmark import Action, Benchmark, Task, Tool
 from auditor.benchmark.environment import CannotStart, Change, Lost, Rehearsal, Reply, State
 from auditor.errors import AuditError
 from auditor.replay.process import Worker
+from auditor.sources.formats import package_of
 from auditor.sources.tau_grade import earlier_calls
 
 _START_SECONDS = 120
@@ -32,9 +33,11 @@ class Session:
     """A `Toolbox`, for as long as it is entered. Threads may share it."""
 
     def __init__(self, python: str | Path, benchmark: Benchmark, seconds: float) -> None:
+        package = package_of(benchmark)
+        self._remedy = f"In --replay PYTHON, {package.advice}" if package else _REMEDY
         found = shutil.which(Path(python).expanduser())
         if found is None:
-            raise AuditError(f"Cannot replay with '{python}': there is no such program. {_REMEDY}")
+            raise AuditError(f"Cannot replay with '{python}': there is no such program. {self._remedy}")
         # Not resolved: a virtual environment's python is a link, and works only under its own name.
         self._python = Path(found).absolute()
         self._load, self._seconds = _load_job(benchmark), seconds
@@ -50,7 +53,7 @@ class Session:
         except BaseException as error:  # the worker is in a session of its own, so Ctrl-C does not reach it
             self.__exit__()
             if isinstance(error, Lost):
-                raise AuditError(f"Cannot replay with {self._python}: {error}. {_REMEDY}") from None
+                raise AuditError(f"Cannot replay with {self._python}: {error}. {self._remedy}") from None
             raise
         return self
 
@@ -105,6 +108,8 @@ class Session:
         return result
 
     def _rehearse(self, task: Task) -> Rehearsal:
+        if task.turns:
+            return self._rehearse_turns(task)
         with self.open(task) as environment:
             replies = environment.run(task.criteria.actions)
             target = state = environment.state()
@@ -114,6 +119,20 @@ class Session:
                 environment.run(task.criteria.actions, watched=False, synced=False)
                 target = environment.state()
         return Rehearsal(tuple(replies), state, tuple(assertions), target, time.monotonic())
+
+    def _rehearse_turns(self, task: Task) -> Rehearsal:
+        replies, states = list[Reply](), list[State]()
+        with self.open(task) as environment:
+            for turn in task.turns:
+                replies += environment.run(turn.calls)
+                states.append(environment.state())
+        return Rehearsal(tuple(replies), states[-1], (), states[-1], time.monotonic(), tuple(states))
+
+    def records(self, task: Task) -> dict[str, Any]:
+        if not self._load["package"]:
+            return {}
+        with self.open(task) as environment:
+            return dict(self.ask(environment, {"do": "start"})["records"])
 
     def ask(self, environment: "_Environment", job: Job) -> Any:
         """On a worker that has not seen this environment, all that was done in it is done again first."""
@@ -146,6 +165,7 @@ class Session:
         recorded = iter([] if self._load["tools_file"] else results)
         history = [(call, next(recorded, None)) for call in earlier_calls(task)]
         return {
+            "task": task.id,
             "updates": json.dumps([initial.data or None, initial.user_data or None]),
             "setup": list(map(_sent, initial.calls)),
             "history": [_sent(call) | {"recorded": text} for call, text in history if self.is_repeated(call)],
@@ -203,7 +223,9 @@ def _tools(described: Sequence[Mapping[str, Any]], side: str) -> dict[str, Tool]
 def _load_job(benchmark: Benchmark) -> Job:
     code = benchmark.code.path.resolve() if benchmark.code else None
     file = benchmark.folder / "tasks.json" if benchmark.folder else None
+    package = package_of(benchmark)
     return {
+        "package": package.worker if package else None,
         "tools_file": str(code) if code and not code.is_dir() else None,
         "domain": str(code) if code and code.is_dir() else None,
         "called": sorted({(a.wrapper or a).name for task in benchmark.tasks for a in task.criteria.actions}),

@@ -4,10 +4,12 @@ import shlex
 from collections.abc import Sequence
 
 from auditor.benchmark import Benchmark
+from auditor.benchmark.format import Package
 from auditor.benchmark.values import count
 from auditor.judges.local import NAME as LOCAL
 from auditor.report.figures import level_lines
 from auditor.report.model import ReplayHint, Report, Scope, TaskReport
+from auditor.sources.formats import package_of
 
 
 def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()) -> Report:
@@ -31,7 +33,7 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
         read_by_model=read,
         unassessed=sum(task.assessed is False for task in tasks),
         done=f"{'; '.join(parts)}.",
-        next_step=_next_step(report, hint, command, source),
+        next_step=_next_step(report, hint, command, source, package_of(benchmark)),
     )
     return report.model_copy(update={"scope": scope, "replay_hint": hint})
 
@@ -46,20 +48,25 @@ def _share(some: int, tasks: int) -> str:
 
 
 def _replay_hint(benchmark: Benchmark, command: str) -> ReplayHint | None:
+    if package_of(benchmark):
+        return ReplayHint(command=f"{command} --replay PYTHON", python=None)
     code = benchmark.code
     if not code or not any(toolkit.tools for toolkit in code.toolkits.values()):
         return None
     return ReplayHint(command=f"{command} --replay {shlex.quote(code.python or 'PYTHON')}", python=code.python)
 
 
-def _next_step(report: Report, hint: ReplayHint | None, command: str, source: str) -> str | None:
+def _next_step(
+    report: Report, hint: ReplayHint | None, command: str, source: str, package: Package | None
+) -> str | None:
     """What is missing comes first, then what proves most: the benchmark's own tools, a model, rules, runs."""
     if report.incomplete:
         return "Finish the incomplete work, and run the same command again."
     if report.gaps:
         return report.gaps[0].advice
     if hint:
-        where = "" if hint.python else ". For PYTHON, give the interpreter where the benchmark is installed"
+        installed = package.name if package else "the benchmark"
+        where = "" if hint.python else f". For PYTHON, give the interpreter where {installed} is installed"
         return f"Run its own tools{where}: {hint.command}"
     if not any(map(read_by_model, report.tasks)):
         return f"Ask a model: {command} --judge PROVIDER/MODEL"

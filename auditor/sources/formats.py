@@ -2,8 +2,9 @@
 
 from importlib import import_module
 
-from auditor.benchmark import Attempt, Format, Grade, Task
+from auditor.benchmark import Attempt, Benchmark, Format, Grade, Task
 from auditor.benchmark.environment import Toolbox
+from auditor.benchmark.format import Package
 from auditor.errors import AuditError
 
 FORMATS = {
@@ -24,3 +25,8 @@ def format_named(name: str) -> Format:
 def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
     """The reward by part, as the task's own benchmark gives it. A part that needs absent tools is unknown."""
     return format_named(task.format).grade(task, attempt, toolbox)
+
+
+def package_of(benchmark: Benchmark) -> Package | None:
+    """The installed package that holds a benchmark's tools, if its format has one."""
+    return format_named(benchmark.tasks[0].format).package if benchmark.tasks else None

@@ -47,7 +47,7 @@ class Live:
             text = self._tools.text(result) if is_tool else ""
         except Exception as error:
             return {"text": f"Error: {error}", "error": described(error), "raised": True}
-        return {"text": text, "error": _refusal(result), "truth": result if isinstance(result, bool) else None}
+        return {"text": text, "error": refusal(result), "truth": result if isinstance(result, bool) else None}
 
     def changes(self) -> list[Change]:
         """Since this was last asked."""
@@ -65,7 +65,7 @@ def _parsed(text: str) -> Any:
         return text
 
 
-def _refusal(result: Any) -> str | None:
+def refusal(result: Any) -> str | None:
     """The error that a tool returned instead of raising it."""
     if isinstance(result, str) and result.lstrip().startswith("{"):
         result = _parsed(result)

@@ -14,7 +14,7 @@ from .tau_tools import TauTools
 
 class Server:
     def __init__(self) -> None:
-        self._open: dict[int, Live] = {}
+        self._open: dict[int, Any] = {}
         # The shared database, and that of the task in hand.
         self._templates = lru_cache(maxsize=2)(self._build)
 
@@ -27,14 +27,19 @@ class Server:
     def _load(self, job: dict[str, Any]) -> dict[str, Any]:
         if importlib.util.find_spec("dotenv"):  # releases before 1.2 ignore PYTHON_DOTENV_DISABLED
             vars(importlib.import_module("dotenv"))["load_dotenv"] = lambda *arguments, **named: False
-        self._tools = tools = OwnTools(job["tools_file"]) if job["tools_file"] else TauTools(job)
+        tools: Any
+        if job["package"]:
+            tools = importlib.import_module(f".{job['package']}", __package__).Tools()
+        else:
+            tools = OwnTools(job["tools_file"]) if job["tools_file"] else TauTools(job)
+        self._tools = tools
         self._databases = job["databases"]
         return {"name": tools.name, "is_own": tools.is_own, "is_coupled": tools.is_coupled, "tools": tools.describe()}
 
     def _build(self, updates: str) -> list[Template] | str:
         """A task's databases, or why they do not load."""
         try:
-            return self._tools.templates(self._databases, json.loads(updates))
+            return list(self._tools.templates(self._databases, json.loads(updates)))
         except Exception as error:
             return described(error)
 
@@ -45,7 +50,9 @@ class Server:
             return {"cannot_start": failure}
         live = self._open[job["environment"]]
         if job["do"] == "state":
-            return live.state()
+            return dict(live.state())
+        if job["do"] == "start":
+            return {"records": live.start}
         replies = []
         for call in job["calls"]:
             replies.append(live.call(call, is_tool=job["do"] == "run", synced=job["synced"]))
@@ -53,8 +60,12 @@ class Server:
         return {"replies": replies}
 
     def _start(self, number: int, start: dict[str, Any]) -> dict[str, Any] | None:
-        templates = self._templates(start["updates"])
-        if isinstance(templates, str):
+        live: Live
+        if hasattr(self._tools, "open"):  # these tools hold their state themselves, and have no database
+            live = self._tools.open(start)
+        elif isinstance(templates := self._templates(start["updates"]), str):
             return {"cause": templates}
-        self._open[number] = live = Live(self._tools, templates, start["wrapped"])
+        else:
+            live = Live(self._tools, templates, start["wrapped"])
+        self._open[number] = live
         return live.set_up(start["setup"], start["history"])

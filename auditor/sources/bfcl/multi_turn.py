@@ -1,6 +1,7 @@
 """BFCL multi-turn: a file of questions, with `possible_answer/` and `multi_turn_func_doc/` beside it."""
 
 import re
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
@@ -11,11 +12,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from auditor.benchmark import (
     Action,
-    Attempt,
     Benchmark,
     Criteria,
     Format,
-    Grade,
     InitialState,
     Part,
     Place,
@@ -25,9 +24,10 @@ from auditor.benchmark import (
     Tool,
     Turn,
 )
-from auditor.benchmark.environment import Toolbox
+from auditor.benchmark.format import Package
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
+from auditor.sources.bfcl.multi_turn_grade import PARTS, grade
 from auditor.sources.bfcl.schemas import documented_functions, line_id
 from auditor.sources.call_text import Malformed, parse_calls
 from auditor.sources.documents import Line, json_lines, json_text
@@ -36,8 +36,6 @@ from auditor.sources.lines import lines_of
 from auditor.sources.policy import split_policy
 from auditor.sources.tools import read_tools
 
-# After each turn BFCL compares the state, and wants the result of every expected call, lookups too, among the agent's.
-_BASIS = frozenset({Part.STATE.value, Part.CALLS.value})
 _DESCRIPTION = """\
 A test of function calling. The scenario is the user's own messages, and no one answers a question of the agent's. The \
 agent sees those messages and the functions. There is no policy, and nothing that it says is graded."""
@@ -47,9 +45,23 @@ The user's turns are sent word for word, one after another. Both parts must pass
 {Part.STATE}: the state must equal the state after the expected calls.
 {Part.CALLS}: what each expected call returns, lookups too, must be among what the agent's calls have returned. No \
 argument is compared as such: one counts only by what it does to the state or to a result."""
+_PACKAGE = Package("bfcl-eval", "pip install --no-deps bfcl-eval mpmath", worker="bfcl_classes")
+_DOCUMENTS = {
+    "GorillaFileSystem": "gorilla_file_system",
+    "MathAPI": "math_api",
+    "MessageAPI": "message_api",
+    "TicketAPI": "ticket_api",
+    "TradingBot": "trading_bot",
+    "TravelAPI": "travel_booking",
+    "TwitterAPI": "posting_api",
+    "VehicleControlAPI": "vehicle_control",
+}
+"""By class, the file of `multi_turn_func_doc/` that describes its functions."""
 _CLASSES = re.compile(r'"involved_classes"\s*:\s*\[')
 _STATE = re.compile(r'"initial_config"\s*:')
 _SINGLE_TURN = re.compile(r'"question"\s*:\s*\[\s*\[.*"function"\s*:\s*\[')
+
+_Tools = Mapping[str, Tool]
 
 
 class _Message(BaseModel):
@@ -63,6 +75,9 @@ class _Question(BaseModel):
     question: list[list[_Message]]
     initial_config: dict[str, Any]
     involved_classes: list[str]
+    excluded_function: list[str] | None = None
+    missed_function: dict[int, list[str]] | None = None
+    """By the turn, counted from 0, in which they are offered."""
 
 
 class _Answer(BaseModel):
@@ -78,25 +93,15 @@ def recognises(source: Source) -> bool:
     return False
 
 
-def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
-    """BFCL grades turn by turn on its own classes. Without them, only a cut-short or empty attempt is certain."""
-    if attempt.finished and not attempt.calls and not task.criteria.actions:
-        return Grade(dict.fromkeys(sorted(task.criteria.basis), True))
-    parts: dict[str, bool | None] = dict.fromkeys(sorted(task.criteria.basis))
-    reasons = dict.fromkeys(parts, "it needs BFCL's own classes, turn by turn")
-    if not attempt.finished or (task.criteria.actions and not attempt.calls):
-        parts[Part.CALLS.value] = False
-        reasons[Part.CALLS.value] = "no call is made" if attempt.finished else "the conversation was cut short"
-    return Grade(parts, reasons)
-
-
 def read(source: Source) -> Benchmark:
     file, tools = source.file or source.path, source.tools
     answers_file = file.parent / "possible_answer" / file.name
     if not present(answers_file):
         raise AuditError(f"{file}: these are BFCL questions, but their answers are not at {answers_file}.")
     answers = {line_id(line): line for line in json_lines(answers_file)}
-    schemas = read_tools(tools) if tools else documented_functions(file.parent / "multi_turn_func_doc")
+    by_file = {} if tools else documented_functions(file.parent / "multi_turn_func_doc")
+    # The memory back ends, which no multi-turn set uses, share the names of their functions.
+    schemas = read_tools(tools) if tools else dict(ChainMap(*by_file.values()))
     tasks = []
     for position, line in enumerate(json_lines(file)):
         task_id = line_id(line) or f"(entry {position + 1})"
@@ -105,14 +110,14 @@ def read(source: Source) -> Benchmark:
         try:
             if line.problem:
                 raise Malformed(line.problem)
-            tasks.append(_filled(task, answers.get(task_id), answers_file, schemas))
+            tasks.append(_filled(task, answers.get(task_id), answers_file, schemas, by_file))
         except Malformed as error:
             tasks.append(replace(task, malformed=str(error)))
     benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent)
     return replace(benchmark, policy=split_policy(read_text(source.policy))) if source.policy else benchmark
 
 
-def _filled(task: Task, answer: Line | None, answers_file: Path, tools: Mapping[str, Tool]) -> Task:
+def _filled(task: Task, answer: Line | None, answers_file: Path, tools: _Tools, by_file: Mapping[str, _Tools]) -> Task:
     try:
         question = _Question.model_validate(task.raw)
         if answer is None:
@@ -127,21 +132,36 @@ def _filled(task: Task, answer: Line | None, answers_file: Path, tools: Mapping[
     if not scenario.parts:
         raise Malformed("question: the user says nothing")
     entry = Place(answers_file, (answer.number - 1, "ground_truth"))
-    calls = [_calls(written, entry.below(number), tools) for number, written in enumerate(expected)]
-    turns = tuple(Turn(text, tuple(call for call, _ in made)) for text, made in zip(words, calls, strict=True))
+    calls = [_calls(written, entry.below(number), number + 1, tools) for number, written in enumerate(expected)]
+    held_back = question.missed_function or {}
+    turns = tuple(
+        Turn(text, tuple(call for call, _ in calls[number]), new_tools=tuple(held_back.get(number, ())))
+        for number, text in enumerate(words)
+    )
     places = {f"action {number}": place for number, (_, place) in enumerate(chain(*calls), 1)}
     for number, turn in enumerate(question.question):
         if task.place:  # the words of a single message can be edited as a text
             inner = (0, "content") if len(turn) == 1 else ()
             places[f"turn {number + 1}"] = task.place.below("question", number, *inner)
-    criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=_BASIS)
-    return replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns, places=places)
+    criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=frozenset(PARTS))
+    task = replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns, places=places)
+    return replace(task, tools=_offered(question, criteria, by_file))
 
 
-def _calls(written: list[str], turn: Place, tools: Mapping[str, Tool]) -> list[tuple[Action, Place]]:
+def _offered(question: _Question, criteria: Criteria, by_file: Mapping[str, _Tools]) -> _Tools | None:
+    """None, and so all of the benchmark's, unless each class has its file."""
+    files = [_DOCUMENTS.get(name, "") for name in question.involved_classes]
+    if not all(file in by_file for file in files):
+        return None
+    # BFCL's runner does not read the list of excluded functions, so an agent can make an expected call to one.
+    excluded = set(question.excluded_function or ()) - {action.name for action in criteria.actions}
+    return {name: tool for file in files for name, tool in by_file[file].items() if name not in excluded}
+
+
+def _calls(written: list[str], place: Place, turn: int, tools: _Tools) -> list[tuple[Action, Place]]:
     # No argument is compared as such. One counts only by what it does to the state or the result.
     return [
-        (replace(call, compare_args=()), turn.below(position))
+        (replace(call, compare_args=(), turn=turn), place.below(position))
         for position, text in enumerate(written)
         for call in parse_calls(text, tools)
     ]
@@ -163,4 +183,5 @@ FORMAT = Format(
     grading=_GRADING,
     lines=lines_of,
     edit=edited,
+    package=_PACKAGE,
 )

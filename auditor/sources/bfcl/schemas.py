@@ -15,16 +15,16 @@ def line_id(line: Line) -> str:
     return str(line.value.get("id", "")) if isinstance(line.value, dict) else ""
 
 
-def documented_functions(folder: Path) -> dict[str, Tool]:
-    tools: dict[str, Tool] = {}
+def documented_functions(folder: Path) -> dict[str, dict[str, Tool]]:
+    """By the name of their file, without its ending."""
+    tools: dict[str, dict[str, Tool]] = {}
     for file in sorted(folder.glob("*.json")):
         for line in json_lines(file):
             place = f"{file}, line {line.number}"
             if line.problem:
                 raise AuditError(f"{place}: {line.problem}.")
             tool = read_tool(with_json_types(line.value), place)
-            # The memory back ends, which no multi-turn set uses, share the names of their functions.
-            tools.setdefault(tool.name, tool)
+            tools.setdefault(file.stem, {}).setdefault(tool.name, tool)
     if not tools:
         raise AuditError(f"{folder}: no function schemas here. Copy BFCL's folder of this name, or give --tools.")
     return tools
