@@ -165,8 +165,6 @@ def _with_play(
     from auditor.play import trials
 
     context = cases[0].context
-    if context.toolbox is None:
-        raise AuditError("Playing runs the benchmark's own tools, so it needs `replay`.")
     results = trials.play(context.benchmark, [case.task for case in cases], context.toolbox, *play)
     # The witness reads conversations from a run's file, and names the run after its folder.
     with TemporaryDirectory() as scratch:

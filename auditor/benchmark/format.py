@@ -7,7 +7,8 @@ from pathlib import Path
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.place import Edit, Place
-from auditor.benchmark.task import Benchmark, Task
+from auditor.benchmark.script import Script, script_of_turns
+from auditor.benchmark.task import Benchmark, Task, Tool
 from auditor.benchmark.values import Steps
 
 
@@ -78,5 +79,7 @@ class Format:
     """A file's content after the edits that are in it. It writes nothing, and refuses with an `AuditError`."""
     rejection: Callable[[Task], Rejection | None] = lambda task: None
     package: Package | None = None
+    script: Callable[[Task, Mapping[str, Tool]], Script | None] = script_of_turns
+    """What the agent is sent, given the tools that the task offers. None if a model must play the user."""
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

@@ -74,7 +74,7 @@ class AuditFlags(CheckFlags):
 
     def examine(
         self,
-        source: str,
+        source: "str | Context",
         asked: Models,
         tasks: Sequence[str] = (),
         split: str | None = None,
@@ -92,7 +92,7 @@ class AuditFlags(CheckFlags):
             full=self.runs_full or (),
             read=self.read,
         )
-        cases = select_cases(self.open(source), tasks, split)
+        cases = select_cases(self.open(source) if isinstance(source, str) else source, tasks, split)
         asker = (asked.client, asked.names[0]) if asked.names else None
         result = examine(
             cases,

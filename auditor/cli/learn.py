@@ -8,7 +8,7 @@ from typer import Option
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
 from auditor.cli.options import Format, FormatOption, MinSupport, Out, ReplayTimeout, Source, print_json, tell
-from auditor.cli.playing import NO_PLAY, PlayFlags, interpreter
+from auditor.cli.playing import NO_PLAY, PlayFlags, tools_to_play
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
@@ -50,7 +50,6 @@ def learn(
     from auditor.guidelines.loop import Loop, Outcome
     from auditor.guidelines.model import Guidelines
     from auditor.pipeline import open_context
-    from auditor.replay.session import Session
     from auditor.report.gain_study import with_gain
     from auditor.report.guidelines_study import guidelines_markdown, guidelines_study, policy_with
     from auditor.runs.read import read_runs
@@ -61,13 +60,14 @@ def learn(
     earlier = Guidelines.load(out / "guidelines.json") if out and (out / "guidelines.json").exists() else None
     context = open_context(how.load(source), settings.rules)
     benchmark = context.benchmark
+    players = players.on(benchmark) if loop.play else players
     with asking(players.among(models) if loop.play else models, format) as asked:
         if asked.names or not loop.play:
             model = asked.only("learn from the runs")
         given = read_runs(runs, benchmark) if runs else []
         if loop.play:
             train, held_out = _divided(context, split, loop)
-            with Session(interpreter(loop.replay, benchmark), benchmark, loop.replay_timeout) as toolbox:
+            with tools_to_play(loop.replay, benchmark, loop.replay_timeout) as toolbox:
                 outcome = Loop(train, held_out, toolbox, asked.client, players.options(asked)).run(given, earlier)
         else:
             result = learn_guidelines(_studied(context, split), given, asked.client, model)

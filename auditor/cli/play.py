@@ -16,7 +16,7 @@ from auditor.cli.options import (
     Tasks,
     tell,
 )
-from auditor.cli.playing import NO_PLAY, PlayFlags, RepeatFailures, interpreter
+from auditor.cli.playing import NO_PLAY, PlayFlags, RepeatFailures, interpreter, tools_to_play
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
 from auditor.replay.options import REPLAY_SECONDS
@@ -42,19 +42,18 @@ def play(
     from auditor.guidelines.text import read_guidelines
     from auditor.pipeline import open_context, select_cases
     from auditor.play.trials import play as play_tasks
-    from auditor.replay.session import Session
     from auditor.report.play_study import play_study
 
     source, how, settings = how.settled(source)
     context = open_context(how.load(source), settings.rules)
     tasks = [case.task for case in select_cases(context, task or (), split or settings.split)]
-    python = interpreter(replay, context.benchmark)
+    python, players = interpreter(replay, context.benchmark), players.on(context.benchmark)
     advice = read_guidelines(guidelines, min_support) if guidelines else ""
     with asking(players.among(models), format) as asked:
         if len(asked.names) > 1:
             asked.only("grade the statements")
         options = players.options(asked, advice, repeat_failures)
-        with Session(python, context.benchmark, replay_timeout) as toolbox:
+        with tools_to_play(python, context.benchmark, replay_timeout) as toolbox:
             results = play_tasks(context.benchmark, tasks, toolbox, asked.client, options)
     if out and results.has_ended_trials:
         tell(f"Wrote {results.write(out)}")

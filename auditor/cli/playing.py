@@ -2,13 +2,16 @@
 
 import shlex
 import sys
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from auditor.cli.groups import NO_FLAG
 from auditor.cli.models import ModelFlags, Models
+from auditor.cli.options import tell
 from auditor.cli.servers import without_headers
 from auditor.errors import AuditError
 from auditor.llm.options import Server
@@ -16,6 +19,7 @@ from auditor.play.options import PlayOptions
 
 if TYPE_CHECKING:
     from auditor.benchmark import Benchmark
+    from auditor.benchmark.environment import Toolbox
 
 RepeatFailures = Annotated[
     bool, Option("--repeat-failures", help="Play each task once, and its other trials only if that fails.")
@@ -35,10 +39,24 @@ class PlayFlags:
     user_prompt: Annotated[Path | None, Option(metavar="FILE", help="Your own words before the scenario.")] = None
     max_steps: Annotated[int, Option(min=1, metavar="N", help="In one conversation.")] = PlayOptions.max_steps
     max_errors: Annotated[int, Option(min=1, metavar="N", help="Failed tool calls in one.")] = PlayOptions.max_errors
+    is_scripted: bool = field(default=False, metadata=NO_FLAG)
+
+    def on(self, benchmark: "Benchmark") -> "PlayFlags":
+        """Without the user's options, if the benchmark scripts the user."""
+        from auditor.play.scripted import needs_user
+
+        if needs_user(benchmark):
+            return self
+        if self.user or self.user_url or self.user_key_env or self.user_prompt:
+            tell(f"{benchmark.name} scripts its user, so --user and the other options for the user are not used.")
+        return replace(self, user=None, user_url=None, user_key_env=None, user_prompt=None, is_scripted=True)
 
     def among(self, models: ModelFlags) -> ModelFlags:
-        """The model options with the two players and their servers, for `asking`."""
-        if not (self.agent and self.user) and not (models.export_requests or models.answers):
+        """The model options with the players and their servers, for `asking`."""
+        is_offline = models.export_requests or models.answers
+        if self.is_scripted and not (self.agent or is_offline):
+            raise AuditError("Name the agent: --agent PROVIDER/MODEL, or use --export-requests FILE.")
+        if not (self.is_scripted or (self.agent and self.user) or is_offline):
             raise AuditError(
                 "Name both players: --agent PROVIDER/MODEL --user PROVIDER/MODEL, or use --export-requests FILE."
             )
@@ -47,7 +65,7 @@ class PlayFlags:
         agent, user = self._players()
         given = (agent, self.agent_url, self.agent_key_env), (user, self.user_url, self.user_key_env)
         servers = {model: Server(url, key) for model, url, key in given if url}
-        return replace(models, players=(agent, user), servers=servers)
+        return replace(models, players=(agent,) if self.is_scripted else (agent, user), servers=servers)
 
     def _players(self) -> tuple[str, str]:
         """One name on two servers is two models, so a label tells them apart."""
@@ -86,9 +104,21 @@ def _prompt(file: Path | None) -> str | None:
     return text
 
 
-def interpreter(replay: str | None, benchmark: "Benchmark") -> str:
-    """What `--replay` gave. Nobody's code is run unasked, so without it the error has the command to type."""
-    if replay:
+def tools_to_play(
+    replay: str | None, benchmark: "Benchmark", seconds: float
+) -> "AbstractContextManager[Toolbox | None]":
+    from auditor.play.scripted import needs_tools
+    from auditor.replay.session import Session
+
+    python = interpreter(replay, benchmark)
+    return Session(python, benchmark, seconds) if python and needs_tools(benchmark) else nullcontext()
+
+
+def interpreter(replay: str | None, benchmark: "Benchmark") -> str | None:
+    """What `--replay` gave. Nobody's code is run unasked, so where it is needed the error has the command to type."""
+    from auditor.play.scripted import needs_tools
+
+    if replay or not needs_tools(benchmark):
         return replay
     from auditor.sources.formats import package_of
 

@@ -33,9 +33,11 @@ def run(
     source, how, settings = how.settled(source)
     if not play and (repeat_failures or players != NO_PLAY):
         raise AuditError("--agent, --user, --trials and the other options for playing need --play.")
+    opened = how.open(source) if play else None
+    players = players.on(opened.benchmark) if opened else players
     with asking((players.among(models) if play else models).under(settings), format) as asked:
         options = players.options(asked, repeat_failures=repeat_failures) if play else None
-        result = how.examine(source, asked, task or (), split or settings.split, options)
+        result = how.examine(opened or source, asked, task or (), split or settings.split, options)
     if result.played and result.played.has_ended_trials:
         tell("\n".join(result.played.caveats))
         if out:

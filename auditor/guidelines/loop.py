@@ -43,7 +43,7 @@ class Outcome:
 class Loop:
     train: Sequence[Case]
     held_out: Sequence[Case]
-    toolbox: Toolbox
+    toolbox: Toolbox | None
     client: Client
     options: PlayOptions
     """Its judge learns the guidelines."""

@@ -30,7 +30,7 @@ def conversation(
         while True:
             side = transcript.turn
             if transcript.unanswered:
-                errors += _make_calls(transcript, roles[side], environment)
+                errors += make_calls(transcript, roles[side], environment)
             elif errors >= options.max_errors:
                 return "too_many_errors"
             elif steps >= options.max_steps:  # as in τ, a stop in the very last step comes too late
@@ -59,7 +59,7 @@ def _is_goodbye(record: Record) -> bool:
     return record.get("role") == USER and any(mark in (record.get("content") or "") for mark in ENDING_MARKS)
 
 
-def _make_calls(transcript: Transcript, role: Role, environment: Environment) -> int:
+def make_calls(transcript: Transcript, role: Role, environment: Environment) -> int:
     """Returns how many count as errors: as in τ, those that raise, and not those that return a refusal."""
     errors = 0
     for call in list(transcript.unanswered):

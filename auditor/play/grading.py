@@ -24,7 +24,7 @@ class Decisions(Schema):
     decisions: list[Decision]
 
 
-def graded(trial: Played, toolbox: Toolbox, judge: str | None) -> Generator[Request[Decisions], Any, None]:
+def graded(trial: Played, toolbox: Toolbox | None, judge: str | None) -> Generator[Request[Decisions], Any, None]:
     trial.grade = grade(trial.task, _attempt(trial), toolbox)
     if trial.grade.crash:
         raise Unscored(f"the grader crashes: {trial.grade.crash}")
@@ -38,7 +38,7 @@ def _attempt(trial: Played) -> Attempt:
     added = trial.messages[len(trial.task.initial.history) :]
     own = dropwhile(lambda message: message["role"] == "tool", added)  # these answer the task's own earlier calls
     results = tuple(message["content"] for message in own if message["role"] == "tool" and not message.get(NOT_RUN))
-    return replace(attempt_of(trial.messages, trial.ending, trial.task), results=results)
+    return replace(attempt_of(trial.messages, trial.ending, trial.task), results=results or None)
 
 
 def statements_request(trial: Played, judge: str) -> Request[Decisions]:

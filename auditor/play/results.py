@@ -14,6 +14,7 @@ from auditor.files import write_file
 from auditor.play.model import Played, Record
 from auditor.play.options import PlayOptions
 from auditor.play.roles import AGENT, USER
+from auditor.play.scripted import needs_user
 from auditor.runs.model import INFRASTRUCTURE, Run
 from auditor.runs.read import CANNOT_PASS, REPEATS, run_of
 
@@ -28,6 +29,11 @@ class Results:
     trials: list[Played]
 
     @property
+    def user(self) -> str | None:
+        """The model that played the user. None if the benchmark scripts it."""
+        return self.options.user if needs_user(self.benchmark) else None
+
+    @property
     def has_ended_trials(self) -> bool:
         """Whether there is anything to write yet."""
         return not all(trial.waiting for trial in self.trials)
@@ -40,7 +46,8 @@ class Results:
     @property
     def caveats(self) -> list[str]:
         """What a reader of the scores must know."""
-        lines = ["These are not leaderboard scores: the prompts and the simulated user are not the benchmark's own."]
+        ours = "the prompts and the simulated user" if self.user else "the requests to the model"
+        lines = [f"These are not leaderboard scores: {ours} are not the benchmark's own."]
         if self.benchmark.policy.by_document:
             lines.append("The agent did not search: it was given each task's own documents, which is easier.")
         if self.options.repeat_failures:
@@ -98,7 +105,7 @@ class Results:
             "max_steps": options.max_steps,
             "max_errors": options.max_errors,
             "agent_info": {"implementation": _PLAYER, "llm": options.agent},
-            "user_info": {"implementation": _PLAYER, "llm": options.user},
+            "user_info": {"implementation": _PLAYER, "llm": self.user},
             "environment_info": {"domain_name": domain, "policy": benchmark.policy.text},
             "play": {
                 "judge": options.judge,

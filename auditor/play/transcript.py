@@ -22,14 +22,14 @@ class Transcript:
         self.turn = AGENT
         """Who speaks next, once the calls are answered."""
 
-    def add_reply(self, reply: Message) -> None:
+    def add_reply(self, reply: Message, **marks: Any) -> None:
         calls = [
             {"id": call.id, "name": call.name, "arguments": arguments_of(call), "requestor": self.turn}
             for call in reply.calls
         ]
         usage = reply.tokens and {"prompt_tokens": reply.tokens.input, "completion_tokens": reply.tokens.output}
         record = {"role": self.turn, "content": reply.text or None, "tool_calls": calls or None}
-        self._spoken(record | {"cost": reply.cost, "usage": usage}, reply)
+        self._spoken(record | {"cost": reply.cost, "usage": usage} | marks, reply)
 
     def add_result(self, text: str, error: bool, **marks: Any) -> None:
         """The result of the first unanswered call."""

@@ -33,10 +33,11 @@ def play_study(results: Results) -> Study:
     ]
     runs = [summary | {"unscored": run.unscored} for summary in study.data["runs"]]
     tables = [Table("failures", "Why trials failed", failures, _SHOWN_FAILURES)]
+    players = f"{options.agent} with {results.user or 'the scripted user'}"
     return replace(
         study,
         name="play",
-        title=f"{count(len(results.trials), 'trial')} on {results.benchmark.name}: {options.agent} with {options.user}",
+        title=f"{count(len(results.trials), 'trial')} on {results.benchmark.name}: {players}",
         data=study.data | {"runs": runs, "failures": failures, "unscored": unscored},
         conclusions=[*study.conclusions, *results.caveats],
         tables=[*study.tables, *tables] if run.trials else [],

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from auditor.benchmark import Action, Attempt, Task
@@ -14,6 +15,10 @@ from auditor.sources.tau_calls import unwrap
 NORMAL_ENDINGS = (None, "user_stop", "agent_stop")
 NOT_RUN = "not_run"
 """Marks the result of a call that `audit play` kept from the tools."""
+TURN = "script_turn"
+"""Where the user is scripted, a message's turn, counted from 1."""
+IS_ANSWER = "is_answer"
+"""Marks a message whose calls are graded without being made, and so have no results."""
 _LONGEST_MESSAGE = 900
 _LONGEST_RESULT = 1_100
 
@@ -32,7 +37,7 @@ def _calls(message: dict[str, Any]) -> list[tuple[Any, Action]]:
         arguments = decoded(inner.get("arguments"))
         side = "user" if message.get("role") == "user" else "assistant"
         action = Action(str(inner.get("name")), arguments if isinstance(arguments, dict) else {}, side)
-        found.append((call.get("id"), unwrap(action)))
+        found.append((call.get("id"), replace(unwrap(action), turn=message.get(TURN))))
     return found
 
 
@@ -44,6 +49,9 @@ def _exchanges(messages: Sequence[dict[str, Any]]) -> list[tuple[Action, dict[st
     """Each call with the message that answers it. One that got no answer was never run."""
     answered, waiting = list[tuple[Action, dict[str, Any]]](), list[tuple[Any, Action]]()
     for message in messages:
+        if message.get(IS_ANSWER):
+            answered += [(action, {}) for _, action in _calls(message)]
+            continue
         waiting = _calls(message) or waiting
         for result in _results(message):
             answers = result.get("tool_call_id") or result.get("id")

@@ -5,6 +5,7 @@ from importlib import import_module
 from auditor.benchmark import Attempt, Benchmark, Format, Grade, Task
 from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.format import Package
+from auditor.benchmark.script import Script
 from auditor.errors import AuditError
 
 FORMATS = {
@@ -30,3 +31,7 @@ def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade
 def package_of(benchmark: Benchmark) -> Package | None:
     """The installed package that holds a benchmark's tools, if its format has one."""
     return format_named(benchmark.tasks[0].format).package if benchmark.tasks else None
+
+
+def script_of(task: Task, benchmark: Benchmark) -> Script | None:
+    return format_named(task.format).script(task, benchmark.offered(task))
