@@ -12,6 +12,7 @@ from auditor.cli.options import Format, FormatOption, Out, SourceOrSetting, Spli
 from auditor.errors import AuditError
 
 if TYPE_CHECKING:
+    from auditor.benchmark import Benchmark
     from auditor.pipeline import Examination
     from auditor.release.decisions import Decision
     from auditor.repair.result import Fix
@@ -83,7 +84,7 @@ def _repairs(audited: "Examination", how: AuditFlags, asked: Models, decided: li
         replay_timeout=how.replay_timeout,
         levels=chosen_levels(how.checks, how.ignore or ()),
         columns=how.columns(),
-        runs=_with_conversations(paths),
+        runs=_with_conversations(paths, audited.cases[0].context.benchmark),
         # Of several models, the one that writes the repairs does not judge them.
         opinion=partial(second_opinions, client=asked.client, model=names[-1]) if names else None,
     )
@@ -92,12 +93,12 @@ def _repairs(audited: "Examination", how: AuditFlags, asked: Models, decided: li
     return flow.fix(audited, means, (asked.client, names[0]) if names else None, decided, heard)
 
 
-def _with_conversations(paths: Sequence[Path]) -> list["Run"]:
+def _with_conversations(paths: Sequence[Path], source: "Benchmark") -> list["Run"]:
     """The runs that can be graded again. The audit has read them all, so any other is a table of rewards."""
     from auditor.runs.read import read_runs
 
     try:
-        return read_runs(paths, keep_calls=True, keep_records=True)
+        return read_runs(paths, source, keep_calls=True, keep_records=True, any_version=True)
     except AuditError as error:
         tell(f"No recorded trial is graded again. {error}")
         return []

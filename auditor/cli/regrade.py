@@ -59,9 +59,11 @@ def regrade(
         raise AuditError("Give --runs PATH, or set `runs` in audit.toml.")
     context = open_context(how.load(source), settings.rules)
     tasks = {case.task.id for case in select_cases(context, task or (), split or settings.split)}
-    recorded = read_runs(paths, keep_calls=True, keep_records=True)
     with asking(models, format) as asked:
         with Session(replay, context.benchmark, replay_timeout) if replay else nullcontext() as toolbox:
+            recorded = read_runs(
+                paths, context.benchmark, keep_calls=True, keep_records=True, toolbox=toolbox, any_version=True
+            )
             result = grade_again(context, recorded, toolbox, tasks, count_reworded)
         if asked.names:
             reader = Reader(asked.client, asked.only("read the conversations"), read)

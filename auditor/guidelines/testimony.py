@@ -62,7 +62,7 @@ def hear_runs(
         raise AuditError("Sorting tasks by --guidelines needs a model: give --judge or --export-requests.")
     benchmark = cases[0].context.benchmark
     guidelines = Guidelines.load(Path(options.guidelines)) if options.guidelines else None
-    result = Heard(read_runs(options.runs, benchmark, keep_calls=True))
+    result = Heard(read_runs(options.runs, benchmark, keep_calls=True, toolbox=cases[0].context.toolbox))
     attempts = {case: attempts_at(case, result.runs) for case in cases}
     for case, group in attempts.items():
         camps = witness.camps(case, group)

@@ -23,7 +23,7 @@ def regrade(
     tasks: Collection[str] | None = None,
     count_reworded: bool = False,
 ) -> Regrade:
-    """`runs` are read with `keep_records`, and with no source. `tasks` keeps only the trials on those ids."""
+    """`runs` are read with `keep_records`, and `any_version`. `tasks` keeps only the trials on those ids."""
     source = context.benchmark
     matched, notes = match_runs(source, runs, toolbox, count_reworded)
     chosen = [one for one in matched if tasks is None or one.task.id in tasks]

@@ -71,7 +71,7 @@ class Grader:
 
     def _shared(self, task: Task) -> Task:
         """One object for the copies in all runs, so that it is rehearsed once. A fingerprint takes 1 for 1.0."""
-        return self._tasks.setdefault(repr([task.format, task.criteria, task.initial]), task)
+        return self._tasks.setdefault(repr([task.format, task.criteria, task.initial, task.turns]), task)
 
 
 def _with_verdicts(graded: Grade, task: Task, verdicts: Mapping[str, bool]) -> Grade:

@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from auditor.benchmark import Benchmark
+from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.files import reading
-from auditor.runs import table, tau
+from auditor.runs import bfcl, table, tau
 from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial, Turn
 from auditor.runs.notice import notice
-from auditor.runs.reader import NotARun, Reader, Wanted
+from auditor.runs.reader import NotARun, OtherSet, Reader, Wanted
 from auditor.runs.tau import CANNOT_PASS, REPEATS
 
 __all__ = ["CANNOT_PASS", "REPEATS", "NotARun", "read_conversations", "read_runs", "run_of"]
 
 READERS = (
     table.READER,
+    bfcl.READER,
     tau.READER,
 )
 """In the order in which they are tried. A table goes by its suffix alone, and the last reads whatever is left."""
@@ -28,16 +30,29 @@ _SUFFIXES = {suffix for reader in READERS for suffix in reader.suffixes}
 
 
 def read_runs(
-    paths: Sequence[str | Path], source: Benchmark | None = None, keep_calls: bool = False, keep_records: bool = False
+    paths: Sequence[str | Path],
+    source: Benchmark | None = None,
+    keep_calls: bool = False,
+    keep_records: bool = False,
+    *,
+    toolbox: Toolbox | None = None,
+    any_version: bool = False,
 ) -> list[Run]:
-    """The runs in these files and folders. With `source`, only the trials on its version of each task."""
+    """The runs in these files and folders. With `source`, only the trials on its version of each task.
+
+    `any_version` keeps the others too. `toolbox` grades the trials whose files have no rewards.
+    """
     runs: dict[Path, Run] = {}
-    wanted = Wanted(calls=keep_calls, records=keep_records)
+    wanted = Wanted(calls=keep_calls, records=keep_records, source=source, toolbox=toolbox)
+    other_sets: list[str] = []
     for given in map(Path, paths):
         found = False
         for file in _files(given):
             try:
                 run = runs.get(file.resolve()) or _read(file, wanted)
+            except OtherSet as other:
+                other_sets.append(str(other))
+                found = True
             except NotARun as error:
                 if file == given:
                     raise
@@ -47,13 +62,21 @@ def read_runs(
         if not found:
             tables = "" if keep_records else ", or a table of rewards"
             raise AuditError(f"{given}: no run here. Expected τ results as JSON{tables}.")
+    if source and other_sets:
+        others = f"{count(len(other_sets), 'run')} of other sets: {listing(sorted(set(other_sets)))}"
+        if not runs:
+            raise AuditError(f"No run of {source.name} can be read. Passed over {others}.")
+        notice(f"Passed over {others}.")
     named = _told_apart(list(runs.values()))
-    return _on_source(named, source) if source else named
+    return _on_source(named, source) if source and not any_version else named
 
 
 def _files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
+        return
+    if laid_out := [file for reader in READERS for file in reader.files(path)]:
+        yield from laid_out
         return
     # The folders beside a results.json are that run's own: its simulations and its logs.
     descend = not (path / "results.json").exists()
@@ -124,9 +147,9 @@ def _run(name: str, file: Path, trials: Iterable[Trial | None]) -> Run:
 
 def read_conversations(run: Run, trials: Collection[Trial]) -> dict[int, list[Turn]]:
     """The conversations of some of a run's trials, by position, read again from its file."""
+    if all(trial.record for trial in trials):
+        return {trial.position: turns_of(trial.record.messages) for trial in trials if trial.record}
     positions = {trial.position for trial in trials}
-    if not positions:
-        return {}
     reader = _reader(run.path)
     if reader.conversations:
         return {position: turns_of(messages) for position, messages in reader.conversations(run.path, positions)}

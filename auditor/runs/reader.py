@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark import Benchmark
+from auditor.benchmark.environment import Toolbox
 from auditor.errors import AuditError
 from auditor.runs.model import Trial
 
@@ -15,12 +17,19 @@ class NotARun(AuditError):
     """A readable file of some other kind, or with nothing scored. In a folder it is skipped."""
 
 
+class OtherSet(Exception):
+    """A run of another of the benchmark's sets than the source. Its text is that set's name."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
     """What is kept of each trial besides its reward. Conversations are large, so the default is nothing."""
 
     calls: bool = False
     records: bool = False
+    source: Benchmark | None = None
+    """For a file that lacks the tasks or the rewards, as is `toolbox`."""
+    toolbox: Toolbox | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,5 +45,7 @@ class Reader:
     """
     name: Callable[[Path], str] = lambda file: file.stem
     """Of the run in a file."""
+    files: Callable[[Path], Sequence[Path]] = lambda folder: ()
+    """The runs in a folder that its harness laid out. If there are any, nothing else in it is looked at."""
     conversations: Callable[[Path, Collection[int]], Iterable[tuple[int, Messages]]] | None = None
     """Those at some positions. Without it, all trials are read again with their records."""
