@@ -33,7 +33,7 @@ def _scripts(benchmark: Benchmark) -> Iterable[Script | None]:
 
 def agent_roles(script: Script, benchmark: Benchmark, options: PlayOptions) -> list[Role]:
     """One for each turn. The agent is told nothing that the task or the command did not give."""
-    told = [options.agent_prompt, script.system]
+    told = [options.agent_prompt, *(text for role, text in script.cues[0].messages if role == "system")]
     if benchmark.policy.text.strip():
         told.append(block("policy", benchmark.policy.text))
     if guidelines := options.guidelines.strip():

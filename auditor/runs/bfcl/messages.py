@@ -38,10 +38,10 @@ def is_multi_turn(result: Any) -> bool:
 def messages_of(entry: Entry, failure: Entry | None, script: Script | None, style: Style) -> list[Message]:
     """`failure` is its line in the score file. It raises `Unreadable` if the calls cannot be told."""
     functions = {name for cue in script.cues for name in cue.tools} if script else set()
-    messages = [{"role": "system", "content": script.system}] if script and script.system else []
     if not is_multi_turn(entry["result"]):
         answer = _spoken(entry["result"], _answer(entry, failure, functions, style), functions, 1)
-        return [*messages, *_asked(script, 1), answer | {IS_ANSWER: True}]
+        return [*_asked(script, 1), answer | {IS_ANSWER: True}]
+    messages: list[Message] = []
     logs = [log for log in entry.get("inference_log") or () if isinstance(log, dict)]  # the lists are states
     for number, replies in enumerate(entry["result"], 1):
         log = logs[number - 1] if number <= len(logs) else {}

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from auditor.benchmark import (
     Turn,
 )
 from auditor.benchmark.format import Package
+from auditor.benchmark.script import script_of_turns
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
 from auditor.sources.bfcl.multi_turn_grade import PARTS, grade
@@ -46,6 +48,8 @@ The user's turns are sent word for word, one after another. Both parts must pass
 {Part.CALLS}: what each expected call returns, lookups too, must be among what the agent's calls have returned. No \
 argument is compared as such: one counts only by what it does to the state or to a result."""
 _PACKAGE = Package("bfcl-eval", "pip install --no-deps bfcl-eval mpmath", worker="bfcl_classes")
+_MOST_ROUNDS = 21
+"""BFCL stops an agent that has made more than 20 rounds of calls in one turn."""
 _DOCUMENTS = {
     "GorillaFileSystem": "gorilla_file_system",
     "MathAPI": "math_api",
@@ -184,4 +188,5 @@ FORMAT = Format(
     lines=lines_of,
     edit=edited,
     package=_PACKAGE,
+    script=partial(script_of_turns, most_rounds=_MOST_ROUNDS),
 )
