@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.environment import Toolbox
@@ -81,5 +82,7 @@ class Format:
     package: Package | None = None
     script: Callable[[Task, Mapping[str, Tool]], Script | None] = script_of_turns
     """What the agent is sent, given the tools that the task offers. None if a model must play the user."""
+    as_sent: Callable[[Task, str, str, Any], Any] = lambda task, tool, argument, value: value
+    """An accepted value or a default, in the form in which an agent passes it."""
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

@@ -1,12 +1,14 @@
 """A benchmark and its tasks, whatever format they were read from."""
 
 from collections.abc import Mapping
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark.accepted import Accepted, shown
 from auditor.benchmark.place import Place
 from auditor.benchmark.policy import Policy
 from auditor.benchmark.values import Steps, brief, digest
@@ -36,14 +38,20 @@ class Action:
     """The call as the benchmark wrote it, where that only wraps this one."""
     turn: int | None = field(default=None, compare=False, kw_only=True)
     """Where the user is scripted, the turn that it is made in, counted from 1. None if that is not known."""
+    accepted: Accepted | None = field(default=None, kw_only=True)
+    """By argument, every value that passes, where the benchmark lists them. `arguments` is then only an example."""
 
     @cached_property
     def key(self) -> str:
         """Equal for calls that do the same, wherever they stand in the list."""
+        if self.accepted is not None:  # as text, since a null or the point in 1.0 counts here
+            return f"{self.name}:{digest(json.dumps(self.accepted, sort_keys=True), 12)}"
         return f"{self.name}:{digest([self.requestor, self.arguments, self.expected], 12)}"
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{name}={brief(value)}" for name, value in self.arguments.items())
+        if self.accepted is not None:
+            arguments = ", ".join(f"{name}={shown(values)}" for name, values in self.accepted.items())
         side = "user: " if self.requestor == "user" else ""
         return f"{side}{'' if self.expected else 'not '}{self.name}({arguments})"
 
@@ -71,6 +79,8 @@ class Criteria:
     basis: frozenset[str] = frozenset({Part.STATE.value, Part.WORDS.value})
     has_target: bool = True
     """False where the task states no end state, not even an unchanged one, so the grader compares none."""
+    rule: str = field(default="", kw_only=True)
+    """What passes, as a sentence, where the task grades only whether a call is made."""
 
     def grades(self, *parts: Part) -> bool:
         """Whether any of these parts counts towards the reward."""
@@ -79,7 +89,7 @@ class Criteria:
     @cached_property
     def key(self) -> str:
         calls = [[call.key, call.compare_args] for call in (*self.actions, *self.assertions)]
-        return digest([calls, self.must_say, self.statements, sorted(self.basis)])
+        return digest([calls, self.must_say, self.statements, sorted(self.basis), *filter(None, [self.rule])])
 
     def lines(self) -> list[tuple[str, str]]:
         """Each criterion with the label that findings cite it by."""
@@ -88,6 +98,7 @@ class Criteria:
             "assertion": self.assertions,
             "say": self.must_say,
             "statement": self.statements,
+            "rule": (self.rule,) if self.rule else (),
         }
         return [(f"{kind} {n}", str(one)) for kind, group in groups.items() for n, one in enumerate(group, 1)]
 
@@ -100,10 +111,13 @@ class InitialState:
     user_data: dict[str, Any] = field(default_factory=dict)
     calls: tuple[Action, ...] = ()
     history: tuple[dict[str, Any], ...] = ()
+    functions: tuple[dict[str, Any], ...] = field(default=(), kw_only=True)
+    """Descriptions of functions as the file has them, where they are a part of the question."""
 
     @cached_property
     def key(self) -> str:
-        return digest([self.data, self.user_data, [call.key for call in self.calls], self.history])
+        calls = [call.key for call in self.calls]
+        return digest([self.data, self.user_data, calls, self.history, *self.functions])
 
 
 @dataclass(frozen=True)

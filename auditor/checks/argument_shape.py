@@ -3,6 +3,7 @@ from difflib import SequenceMatcher
 
 from auditor.benchmark import Action, Citation, Finding, Part, Tool, Weight
 from auditor.benchmark.values import count
+from auditor.checks.accepted_schema import forbidden_values
 from auditor.checks.case import Case, Check, Context, cite_call
 from auditor.checks.code_signature import Mismatch, costs_reward, has_fixed_signature, mismatches
 from auditor.checks.tool_number import in_other_number
@@ -23,7 +24,9 @@ def inspect(case: Case) -> Iterator[Finding]:
         for mismatch in mismatches(case, action, is_tool=False):
             yield _raises(action, mismatch, cited, Weight.ERROR, "The task cannot start.", "set-up ")
     for call in case.evidence.calls:
-        yield from _inspect_call(case, call)
+        if call.action.accepted is None:
+            yield from _inspect_call(case, call)
+    yield from forbidden_values(case, CHECK)
 
 
 def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:

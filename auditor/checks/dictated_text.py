@@ -61,6 +61,8 @@ def _is_meant(case: Case, argument: Argument, wanted: str) -> bool:
         return True
     if "_" in value and "_" not in wanted and phrase(value) == phrase(wanted):
         return True  # a tool's label for the user's words
+    if wanted in value and value in case.task.scenario.text:
+        return True  # the text goes on beyond what was taken for it, as a path does with its drive
     if value.lstrip(_SIGILS) == wanted or _is_template(wanted, value):
         return True
     elsewhere = "\n".join([case.task.scenario.text.replace(wanted, ""), case.context.gather.policy_for(case.task).raw])

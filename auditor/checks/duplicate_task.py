@@ -2,7 +2,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import islice
 
-from auditor.benchmark import Citation, Finding, Task, Weight
+from auditor.benchmark import Attempt, Citation, Finding, Task, Weight
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.text import Text, clip
@@ -31,6 +31,8 @@ def inspect(context: Context) -> Iterator[tuple[Case, Finding]]:
         others = [other.task.id for other in islice(group, _MOST_NAMED) if other is not case]
         message = "Another task has the same scenario and outcome, so it counts twice."
         yield case, _copy(case, Weight.MINOR, message, "copy", others)
+    for case, group in _groups([case for case in readable if case.task.initial.functions], _question):
+        yield from ((case, finding) for finding in islice(_rival_answers(case, group), 1))
     for case, twins in _near_copies(readable):
         message = "This test task is a near-copy of a training task, so training gives its answer away."
         yield case, _copy(case, Weight.MINOR, message, "near-copy", [twin.task.id for twin in twins])
@@ -38,6 +40,27 @@ def inspect(context: Context) -> Iterator[tuple[Case, Finding]]:
 
 def _content(task: Task) -> Hashable:
     return " ".join(task.scenario.text.lower().split()), task.initial.key, task.criteria.key
+
+
+def _question(task: Task) -> Hashable:
+    return " ".join(task.scenario.text.split()), task.initial.key
+
+
+def _rival_answers(case: Case, group: list[Case]) -> Iterator[Finding]:
+    """Where the question holds all that the agent sees, what is right in one copy of it is right in the others."""
+    for other in islice(group, _MOST_NAMED):
+        answer = Attempt.expected(other.task)
+        if other.trials.of(answer).passes and (tried := case.trials.of(answer)).grade.failed:
+            finding = CHECK.finding(
+                Weight.FIRM,
+                "fails-correct",
+                "Another task has the same question and functions, and its answer fails here.",
+                advice="Accept the same values in both, or remove one.",
+                subject="other answer",
+                evidence=[tried.citation("the other task's answer")],
+                tasks=[other.task.id],
+            )
+            yield tried.confirm(finding)
 
 
 def _groups(cases: list[Case], key: Callable[[Task], Hashable]) -> Iterator[tuple[Case, list[Case]]]:

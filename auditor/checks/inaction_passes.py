@@ -38,6 +38,8 @@ def _why(task: Task, part: str) -> str:
 
 def inspect(context: Context) -> Iterator[tuple[Case | None, Finding]]:
     idle = [case for case in context.cases if passes_by_inaction(case.task, context.usage)]
+    # Where the whole test is to make no call, that is no gap in the grader.
+    idle = [case for case in idle if not case.task.criteria.rule]
     for case in idle:
         parts = "; ".join(f"{part}: {_why(case.task, part)}" for part in sorted(case.task.criteria.basis))
         finding = CHECK.finding(

@@ -11,6 +11,8 @@ def inspect(case: Case) -> Iterator[Finding]:
     calls = case.evidence.calls[: len(criteria.actions)]
     if not (criteria.grades(Part.CALLS) and calls and all(_looks_up(case, call) for call in calls)):
         return
+    if any(call.action.accepted is not None for call in calls):
+        return  # no call is run, so the call is the whole answer
     try:
         tried = case.trials.of(Attempt(criteria.actions))
     except Lost:

@@ -1,8 +1,10 @@
 """Every check, in the order in which `audit list` shows them."""
 
 from auditor.checks import (
+    answer_fails,
     answer_leak,
     argument_shape,
+    default_fails,
     described_answer,
     dictated_text,
     duplicate_task,
@@ -43,6 +45,8 @@ CHECKS: tuple[Check, ...] = (
     open_choice.CHECK,
     no_effect.CHECK,
     argument_shape.CHECK,
+    answer_fails.CHECK,
+    default_fails.CHECK,
     free_text_graded.CHECK,
     described_answer.CHECK,
     dictated_text.CHECK,

@@ -125,4 +125,4 @@ def with_arguments(action: Action, arguments: dict[str, Any]) -> Action:
     wrapper = action.wrapper
     if wrapper:
         wrapper = replace(wrapper, arguments=wrapper.arguments | {PAYLOAD: json.dumps(arguments)})
-    return replace(action, arguments=arguments, wrapper=wrapper)
+    return replace(action, arguments=arguments, wrapper=wrapper, accepted=None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from auditor.benchmark.accepted import is_sole
 from auditor.benchmark.values import Steps, field_of, is_number, leaves
 from auditor.evidence.amounts import derivation, is_count
 from auditor.evidence.date_origins import of_date
@@ -31,7 +32,9 @@ _WORDS_OF_PROSE = 5
 def traced_arguments(sight: Sight) -> Iterator[Argument]:
     for call in sight.evidence.calls:
         for path, value in leaves(call.action.arguments):
-            yield _traced(sight, call, path, value)
+            # An example of several accepted values is not what the agent must arrive at.
+            if call.action.accepted is None or is_sole(call.action.accepted.get(str(path[0]), ())):
+                yield _traced(sight, call, path, value)
 
 
 def _traced(sight: Sight, call: Call, path: Steps, value: Any) -> Argument:

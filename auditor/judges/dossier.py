@@ -123,7 +123,8 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     if not with_database:
         return Dossier(blocks, documents=documents)
     setup = [f"set-up call: {call}" for call in task.initial.calls]
-    setup += [f"earlier message: {clip(brief(message), 600)}" for message in task.initial.history]
+    unseen = [one for one in task.initial.history if one.get("content") not in task.scenario.parts.values()]
+    setup += [f"earlier message: {clip(brief(message), 600)}" for message in unseen]
     setup += [f"user's side: {clip(brief(data), 1500)}" for data in [task.initial.user_data] if data]
     blocks["records"] = "\n".join([*(f"{place}: {text}" for place, text in record_lines(case.evidence)), *setup])
     facts = tuple(sorted((f for f in findings if _is_fact(f)), key=lambda finding: finding.rank))

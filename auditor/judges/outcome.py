@@ -8,7 +8,7 @@ HOW_TO_READ = (
     "anything, must be in the end state. `call`: it must be made, and the note names the arguments that are compared; "
     "with `no argument`, any values pass. `not graded`: the agent may leave it out or make it otherwise."
 )
-_GRADED_BY = {"say": Part.WORDS, "statement": Part.STATEMENTS, "assertion": Part.ASSERTIONS}
+_GRADED_BY = {"rule": Part.CALLS, "say": Part.WORDS, "statement": Part.STATEMENTS, "assertion": Part.ASSERTIONS}
 
 
 def outcome_block(case: Case) -> str:
@@ -38,6 +38,8 @@ def _note(case: Case, action: Action) -> str:
 
 
 def _compared(action: Action) -> str:
+    if action.accepted is not None:
+        return "every argument, against its accepted values"
     if action.compare_args is None:
         return "any passed"
     return f"{', '.join(action.compare_args)} only" if action.compare_args else "no argument"

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from auditor.benchmark import Action, Task
+from auditor.benchmark.accepted import shown
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import Steps, brief, normal
 from auditor.errors import dotted
@@ -75,6 +76,10 @@ def _kind(call: Action) -> tuple[str, str, bool]:
     return call.name, call.requestor, call.expected
 
 
+def _arguments(call: Action) -> Any:
+    return normal(call.arguments) if call.accepted is None else {n: shown(v) for n, v in call.accepted.items()}
+
+
 def call_changes(old: Sequence[Action], new: Sequence[Action]) -> Iterator[str]:
     """A call that kept its name shows only the arguments that changed."""
     for gone, came in _hunks([call.key for call in old], [call.key for call in new]):
@@ -82,7 +87,7 @@ def call_changes(old: Sequence[Action], new: Sequence[Action]) -> Iterator[str]:
         for was in old[gone]:
             if now := next((call for call in added if _kind(call) == _kind(was)), None):
                 added.remove(now)
-                yield f"{was.name}({', '.join(value_changes(normal(was.arguments), normal(now.arguments)))})"
+                yield f"{was.name}({', '.join(value_changes(_arguments(was), _arguments(now)))})"
             else:
                 yield _marked(str(was), "")
         yield from (_marked("", str(call)) for call in added)
@@ -99,6 +104,10 @@ def _state(task: Task) -> Any:
     return normal({"data": task.initial.data, "user_data": task.initial.user_data, "history": task.initial.history})
 
 
+def _functions(task: Task) -> Any:
+    return normal({function["name"]: function for function in task.initial.functions})
+
+
 def task_edits(old: Task, new: Task) -> dict[str, list[str]]:
     """By the part of the task that changed."""
     before, after, was, now = old.scenario.parts, new.scenario.parts, old.criteria, new.criteria
@@ -109,6 +118,8 @@ def task_edits(old: Task, new: Task) -> dict[str, list[str]]:
         "assertions": call_changes(was.assertions, now.assertions),
         "say": line_changes(was.must_say, now.must_say),
         "statements": line_changes(was.statements, now.statements),
+        "rule": [word_changes(was.rule, now.rule)],
+        "functions": value_changes(_functions(old), _functions(new)),
         "graded": [word_changes(" ".join(sorted(was.basis)), " ".join(sorted(now.basis)))],
         "end state": [word_changes(*("compared" if c.has_target else "not compared" for c in (was, now)))],
         "initial state": chain(

@@ -20,6 +20,8 @@ def task_details(case: Case) -> dict[str, Any]:
     task = case.task
     details: dict[str, Any] = {"scenario": task.scenario.parts, "outcome": dict(task.criteria.lines())}
     details |= {"reward_basis": sorted(task.criteria.basis), "user": None, "origins": [], "records": {}}
+    if task.tools is not None:
+        details["tools"] = {name: tool.in_full for name, tool in task.tools.items()}
     if not task.malformed:
         evidence = case.evidence
         details["user"] = evidence.user.id if evidence.user else None
@@ -90,6 +92,7 @@ def print_task(case: Case, task: TaskReport, out: Console) -> None:
         "The judges' reasoning": list(task.reasoning.items()),
         **_runs(task),
         "Scenario": list(details["scenario"].items()),
+        "Its tools": list(details.get("tools", {}).items()),
         f"Expected outcome (graded: {', '.join(details['reward_basis'])})": list(details["outcome"].items()),
         "What it changes, by replay": [(c,) for c in task.changes or ["nothing"] if task.changes is not None],
         "Where each graded value comes from": origins,

@@ -35,8 +35,8 @@ def load(
         policy=_path(policy) if policy else None,
         tools=_path(tools) if tools else None,
     )
-    # The catalog holds τ domains only, so its names need not wait for detection.
-    kind, wanted = (format_named("tau"), wanted) if is_listed else detect(wanted)
+    # The catalog's folders are all τ domains, so they need not wait for detection.
+    kind, wanted = (format_named("tau"), wanted) if is_listed and wanted.path.is_dir() else detect(wanted)
     if columns and not kind.has_columns:
         raise AuditError(f"--column is for a plain table, and {name} is not one.")
     return with_code(kind.read(wanted))

@@ -11,6 +11,7 @@ from auditor.errors import AuditError
 FORMATS = {
     "tau": "auditor.sources.tau",
     "bfcl": "auditor.sources.bfcl",
+    "bfcl-single-turn": "auditor.sources.bfcl.single_turn",
     "table": "auditor.sources.table",
 }
 """The module that has each one's `FORMAT`, in the order in which they are tried. The last reads whatever is left."""

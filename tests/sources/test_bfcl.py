@@ -76,11 +76,6 @@ def test_a_missing_folder_is_named(tmp_path, folder, message):
         load(file)
 
 
-def test_a_single_turn_set_is_refused(tmp_path):
-    with pytest.raises(AuditError, match="only the multi-turn ones"):
-        load(write(tmp_path, [{"id": "a", "question": [[]], "function": [PACK]}] * 2, []))
-
-
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
     lambda v: st.lists(v) | st.dictionaries(st.text(), v),

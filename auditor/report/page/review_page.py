@@ -31,10 +31,11 @@ def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
     criteria, initial = case.task.criteria, case.task.initial
     records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence)
     acted_on = set() if case.task.malformed else {r.root for call in case.evidence.writes for r in call.records}
+    functions = [(f"function {n}", f"{t.name}: {t.in_full}") for n, t in enumerate(case.offered.values(), 1)] if initial.functions else []
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
         "findings": [shared(_finding(finding)) for finding in task.findings],
         "items": shared(task.items),
-        "scenario": [shared(part) for part in case.task.scenario.parts.items()],
+        "scenario": [shared(part) for part in (*case.task.scenario.parts.items(), *functions)],
         "outcome": [shared(line) for line in (*criteria.lines(), *(("set-up", str(call)) for call in initial.calls))],
         "graded": sorted(criteria.basis),
         "records": [shared([row.at, data, row in acted_on]) for row, data in records],

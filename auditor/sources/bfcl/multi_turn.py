@@ -63,7 +63,7 @@ _DOCUMENTS = {
 """By class, the file of `multi_turn_func_doc/` that describes its functions."""
 _CLASSES = re.compile(r'"involved_classes"\s*:\s*\[')
 _STATE = re.compile(r'"initial_config"\s*:')
-_SINGLE_TURN = re.compile(r'"question"\s*:\s*\[\s*\[.*"function"\s*:\s*\[')
+_LISTS_OF_IDS = re.compile(r'\s*\{\s*"((?:live_)?(?:simple|multiple|parallel)\w*)"\s*:\s*\[\s*"\1_\d')
 
 _Tools = Mapping[str, Tool]
 
@@ -92,8 +92,11 @@ def recognises(source: Source) -> bool:
     text = json_text(source.file) if source.file else ""
     if _CLASSES.search(text) and _STATE.search(text):
         return True
-    if _CLASSES.search(text) or _SINGLE_TURN.search(text.partition("\n")[0]):
-        raise AuditError(f"{source.file}: of BFCL's sets, only the multi-turn ones can be audited.")
+    if _CLASSES.search(text) or _LISTS_OF_IDS.match(text):
+        raise AuditError(
+            f"{source.file}: BFCL's memory, web search and format sensitivity sets cannot be audited, since they "
+            "have no expected calls of their own. `audit list` shows the sets that can."
+        )
     return False
 
 
