@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from auditor.benchmark.accepted import Accepted
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.place import Edit, Place
@@ -84,5 +85,7 @@ class Format:
     """What the agent is sent, given the tools that the task offers. None if a model must play the user."""
     as_sent: Callable[[Task, str, str, Any], Any] = lambda task, tool, argument, value: value
     """An accepted value or a default, in the form in which an agent passes it."""
+    accepted_entry: Callable[[str, Accepted], Any] | None = None
+    """Where arguments have lists of accepted values: from a tool's name and those lists, the call as a file has it."""
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

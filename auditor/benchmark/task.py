@@ -1,7 +1,7 @@
 """A benchmark and its tasks, whatever format they were read from."""
 
-from collections.abc import Mapping
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any
 
 from auditor.benchmark.accepted import Accepted, shown
 from auditor.benchmark.place import Place
-from auditor.benchmark.policy import Policy
+from auditor.benchmark.policy import Policy, squeezed
 from auditor.benchmark.values import Steps, brief, digest
 
 
@@ -189,6 +189,12 @@ class Tool:
     """True for a tool that is not offered, and is reached only through another."""
     from_code: bool = False
     """True if the schema was read from annotations, which nothing enforces."""
+
+    @property
+    def in_full(self) -> str:
+        """Its description and its schema, on one line."""
+        schema = f" Parameters: {json.dumps(self.schema, ensure_ascii=False)}" if self.schema else ""
+        return f"{squeezed(self.description)}{schema}"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from auditor.benchmark import Finding, PolicyItem, Task, Tool
+from auditor.benchmark import Finding, PolicyItem, Task
 from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import brief, dig
 from auditor.checks.case import Case, Context
@@ -115,7 +115,9 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     documents = _documents(case)
     blocks = {"policy": "\n\n".join(f"[{n}] {d.section}\n{d.text}" for n, d in documents.items())} if documents else {}
     if task.tools is not None:
-        blocks["tools"] = "\n".join(map(_in_full, task.tools.values())) or "This task offers no tool."
+        blocks["tools"] = (
+            "\n".join(f"{name}: {tool.in_full}" for name, tool in task.tools.items()) or "This task offers no tool."
+        )
     blocks |= {
         "scenario": "\n".join(f"{part}: {squeezed(text)}" for part, text in task.scenario.parts.items()),
         "outcome": outcome_block(case),
@@ -131,11 +133,6 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     numbered = [f"{n}. {finding.severity}: {finding.message}" for n, finding in enumerate(facts, 1)]
     blocks["facts"] = "\n".join([*numbered, *_effects(case)])
     return Dossier(blocks, facts, documents)
-
-
-def _in_full(tool: Tool) -> str:
-    schema = f" Parameters: {json.dumps(tool.schema, ensure_ascii=False)}" if tool.schema else ""
-    return f"{tool.name}: {squeezed(tool.description)}{schema}"
 
 
 def _is_fact(finding: Finding) -> bool:

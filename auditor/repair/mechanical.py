@@ -9,6 +9,7 @@ from auditor.benchmark.values import dig, listing
 from auditor.checks import free_text_graded, policy_rule, unknown_field, unknown_id
 from auditor.checks.case import Case
 from auditor.evidence.model import Call
+from auditor.repair.accepted import accepted_defaults
 from auditor.repair.entry import cited_call, place_of, value_at
 from auditor.repair.mechanical_choice import stated_choices
 from auditor.repair.model import Repair
@@ -21,7 +22,7 @@ def mechanical_repairs(case: Case, findings: Sequence[Finding]) -> list[Repair]:
     """For those of a task's findings that have one. No two of them edit the same value."""
     if case.task.malformed:
         return []
-    makers = (_dropped_calls, stated_choices, _uncompared_text, _renamed_keys)
+    makers = (_dropped_calls, stated_choices, _uncompared_text, _renamed_keys, accepted_defaults)
     return [repair for make in makers for repair in make(case, findings)]
 
 

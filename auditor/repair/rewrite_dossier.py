@@ -11,6 +11,7 @@ from auditor.evidence.text import clip
 from auditor.judges.dossier import dossier, shared_part
 from auditor.llm.request import block, prompt_file
 from auditor.repair.entry import place_of, value_at
+from auditor.sources import format_named
 
 _NOTES = ("description", "description.purpose", "description.relevant_policies", "description.notes", "ticket")
 _LONGEST_CITATION = 400
@@ -18,7 +19,12 @@ _LONGEST_CITATION = 400
 
 def prefix(prompt: str, context: Context) -> str:
     """The part that all of a benchmark's requests share."""
-    return "\n\n".join([shared_part(prompt_file("auditor.repair", prompt), context), *_argument_block(context)])
+    instructions, tasks = prompt_file("auditor.repair", prompt), context.benchmark.tasks
+    if not (tasks and format_named(tasks[0].format).accepted_entry):
+        return "\n\n".join([shared_part(instructions, context), *_argument_block(context)])
+    # Each such task comes with its own schemas.
+    more = [prompt_file("auditor.repair", "accepted")] if prompt == "rewrite" else []
+    return shared_part("\n\n".join([instructions, *more]), context)
 
 
 def _argument_block(context: Context) -> Iterator[str]:
@@ -72,7 +78,7 @@ def joined(blocks: dict[str, str]) -> str:
 def repair_blocks(case: Case, findings: Sequence[Finding]) -> dict[str, str]:
     task = case.task
     # The outcome block writes values without quotes, which hides whether an id is a number or a string.
-    exact = [f"action {n}: {_json(action.arguments)}" for n, action in enumerate(task.criteria.actions, 1)]
+    exact = [f"action {n}: {_json(a.accepted or a.arguments)}" for n, a in enumerate(task.criteria.actions, 1)]
     exact += [f"assertion {n}: {_json(call.arguments)}" for n, call in enumerate(task.criteria.assertions, 1)]
     return task_blocks(case) | {
         "arguments_as_json": "\n".join(exact),

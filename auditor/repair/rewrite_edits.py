@@ -3,18 +3,21 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any
 
 from auditor.benchmark import Action, Edit, Place, Task
+from auditor.benchmark.accepted import Accepted
 from auditor.benchmark.values import Steps, dig, normal
 from auditor.checks.case import Case
 from auditor.checks.trials import with_arguments
 from auditor.errors import dotted
+from auditor.repair.accepted import changed_values
 from auditor.repair.entry import place_of, value_at
 from auditor.repair.rewrite_dossier import notes
 from auditor.repair.rewrite_schema import CallChange, RecordEdit, Rewrite, SentenceEdit, TextEdit
+from auditor.sources import format_named
 
 _LISTS = {"say": "communicate_info", "statement": "nl_assertions"}
 _DATABASE = "db.json"
@@ -109,16 +112,31 @@ def _call_edits(case: Case, changes: Sequence[CallChange]) -> Iterator[Edit]:
     calls |= {f"assertion {number}": call for number, call in enumerate(criteria.assertions, 1)}
     _once([change.label for change in changes if change.kind != "add"])
     added, ids = [], _unused_ids(task)
+    entry = format_named(task.format).accepted_entry
     for change in changes:
         if change.label not in (positions if change.kind == "add" else calls):
             raise Unusable(f"There is no '{change.label}' at which to {change.kind} a call.")
         if change.kind == "remove":
             yield Edit("remove", _place(task, change.label))
+        elif entry:
+            yield from _accepted_call(task, change, positions[change.label], entry)
         elif change.kind == "add":
             added.append((positions[change.label], _new_entry(_as_written(case, change), next(ids))))
         else:
             yield from _changed_call(task, change.label, calls[change.label], _as_written(case, change))
     yield from _insertions(task, "actions", added)
+
+
+def _accepted_call(task: Task, change: CallChange, position: int, entry: Callable[[str, Accepted], Any]) -> list[Edit]:
+    accepted = _parsed(change.arguments, f"`arguments` of {change.tool}")
+    if not (isinstance(accepted, dict) and all(isinstance(values, list) for values in accepted.values())):
+        raise Unusable(f"`arguments` of {change.tool} must give each argument a list of accepted values.")
+    if change.kind == "add":
+        return [Edit("insert", _place(task, "actions").below(position), entry(change.tool, accepted))]
+    old = task.criteria.actions[position]
+    if old.name != change.tool:
+        return [Edit("set", _place(task, change.label), entry(change.tool, accepted))]
+    return list(changed_values(task, change.label, old.accepted or {}, accepted))
 
 
 def _as_written(case: Case, change: CallChange) -> Action:

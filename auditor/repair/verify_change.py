@@ -7,7 +7,7 @@ from functools import cached_property
 
 from auditor.benchmark import Finding, Part
 from auditor.benchmark.values import leaves
-from auditor.checks import free_text_graded, no_effect, open_choice, unknown_field
+from auditor.checks import default_fails, free_text_graded, no_effect, open_choice, unknown_field
 from auditor.checks.case import Case
 from auditor.evidence.model import Call
 from auditor.repair.model import MECHANICAL, Repair
@@ -89,7 +89,7 @@ class Change:
             yield "a model wrote the repair"
         if not all(map(is_by_code, self.repair.findings)):
             yield "no check can look for the finding again"
-        if self._only_renames():
+        if self._only_renames() or self._only_accepts_defaults():
             return
         if self.changes_outcome:
             yield "the expected outcome has changed"
@@ -112,6 +112,10 @@ class Change:
             for case in (self.old, self.new)
         )
         return self._mends_only(unknown_field.CHECK.id) and old == new and not self.edits_record
+
+    def _only_accepts_defaults(self) -> bool:
+        """The call that now passes too is the author's own, in its other form."""
+        return self.repair.proposer == MECHANICAL and self._mends_only(default_fails.CHECK.id)
 
     def _only_states_choice(self) -> bool:
         new = self.new.task.scenario.parts

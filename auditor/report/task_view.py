@@ -20,8 +20,8 @@ def task_details(case: Case) -> dict[str, Any]:
     task = case.task
     details: dict[str, Any] = {"scenario": task.scenario.parts, "outcome": dict(task.criteria.lines())}
     details |= {"reward_basis": sorted(task.criteria.basis), "user": None, "origins": [], "records": {}}
-    if task.tools is not None:
-        details["tools"] = {name: tool.in_full for name, tool in task.tools.items()}
+    if task.initial.functions:
+        details["tools"] = {name: tool.in_full for name, tool in case.offered.items()}
     if not task.malformed:
         evidence = case.evidence
         details["user"] = evidence.user.id if evidence.user else None

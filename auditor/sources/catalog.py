@@ -42,7 +42,7 @@ class Entry(BaseModel):
 
 @cache
 def entries() -> dict[str, Entry]:
-    found = {}
+    found: dict[str, Entry] = {}
     for name, entry in read_toml(datasets_dir() / "catalog.toml").items():
         members = {f"{name}/{member}": entry | own for member, own in entry.get("sets", {}).items()}
         found |= {member: Entry(**fields) for member, fields in (members or {name: entry}).items()}

@@ -132,8 +132,23 @@ def test_when_neither_works_the_message_gives_both_causes_and_a_way_out(server, 
 
 
 def test_the_pins_are_those_of_the_public_data(data):
-    pins = {(name, file): pin for name, entry in catalog.entries().items() for file, pin in entry.files.items()}
+    alone = {name: entry for name, entry in catalog.entries().items() if not entry.file}
+    pins = {(name, file): pin for name, entry in alone.items() for file, pin in entry.files.items()}
     assert pins and pins == {(name, file): sha256((data / name / file).read_bytes()) for name, file in pins}
+
+
+def test_a_family_of_sets_has_one_download_and_one_folder(in_wheel, monkeypatch, tmp_path, capsys):
+    files = {"a.json": b"[1]", "b.json": b"[2]", "shared/c.json": b"[3]"}
+    family = in_wheel(files).model_copy(update={"url": "", "files": {f: sha256(text) for f, text in files.items()}})
+    sets = {f"tiny/{name}": family.model_copy(update={"file": f"{name}.json"}) for name in "ab"}
+    monkeypatch.setattr(catalog, "entries", lambda: sets)
+    folder = cache_dir() / "benchmarks" / "tiny"
+    assert [catalog.locate(name) for name in sets] == [folder / "a.json", folder / "b.json"]
+    assert files_in(folder, ["**/*.json"]) == files and capsys.readouterr().err.count("Downloading tiny") == 1
+    (tmp_path / "tiny").mkdir()
+    (tmp_path / "tiny" / "a.json").write_text("[]")
+    monkeypatch.setenv("AUDIT_DATA_DIR", str(tmp_path))
+    assert [catalog.locate(name) for name in sets] == [tmp_path / "tiny" / "a.json", folder / "b.json"]
 
 
 def test_the_archive_pins_are_those_of_the_public_data(data):

@@ -31,7 +31,8 @@ def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
     criteria, initial = case.task.criteria, case.task.initial
     records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence)
     acted_on = set() if case.task.malformed else {r.root for call in case.evidence.writes for r in call.records}
-    functions = [(f"function {n}", f"{t.name}: {t.in_full}") for n, t in enumerate(case.offered.values(), 1)] if initial.functions else []
+    own = case.offered if initial.functions else {}
+    functions = [(f"function {n}", f"{name}: {tool.in_full}") for n, (name, tool) in enumerate(own.items(), 1)]
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
         "findings": [shared(_finding(finding)) for finding in task.findings],
         "items": shared(task.items),

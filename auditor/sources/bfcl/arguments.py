@@ -28,7 +28,9 @@ def fault(value: Any, parameter: Schema, accepted: Sequence[Any], language: Lang
     usual = _usual_type(accepted)
     fits = type(value) is kind and (inner is None or any(_members_fit(value, inner, one) for one in accepted))
     if not fits and type(value) is not usual:
-        return f"is read as {_json(value)}, which is not of type {declared}{f' of {item_type(parameter)}' * bool(inner)}"
+        return (
+            f"is read as {_json(value)}, which is not of type {declared}{f' of {item_type(parameter)}' * bool(inner)}"
+        )
     # An accepted value of another type is taken for a variable's name, and nothing is then forgiven.
     is_exact = not fits or usual not in (None, kind)
     try:
@@ -56,7 +58,7 @@ def _usual_type(accepted: Sequence[Any]) -> type | None:
     return next(map(type, stated(accepted)), None)
 
 
-def _members_fit(value: list[Any], inner: type, accepted: Any) -> bool:
+def _members_fit(value: Any, inner: type, accepted: Any) -> bool:
     return not isinstance(accepted, list) or all(type(member) in (inner, _usual_type(accepted)) for member in value)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from auditor.benchmark import (
     Task,
     Turn,
 )
+from auditor.benchmark.script import script_of_turns
 from auditor.benchmark.values import Steps
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
@@ -40,15 +42,15 @@ among them if there is one, and no user is simulated. The agent sees them and th
 once, with calls or with words. It cannot look anything up, sees no result, gets no reply to a question, and is not \
 told today's date. There is no policy and no database, and nothing that it says is graded."""
 _GRADING = f"""\
-{Part.CALLS}: the calls are compared with the expected ones, and never run. There must be exactly as many, in any order. \
-An expected call lists every accepted value of each argument, with `|` between them; `(left out)` means that the \
+{Part.CALLS}: the calls are compared with the expected ones, and never run. There must be exactly as many, in any \
+order. An expected call lists every accepted value of each argument, with `|` between them; `(left out)` means that the \
 argument may be omitted. A task with a `rule` is graded by that rule alone.
 
 - An argument fails if the expected call does not list it, even at its documented default. One that is listed without \
 `(left out)`, or that the function requires, must be passed, even if the value is its default.
-- Strings match whatever their case, their spaces and the characters , . / - _ * ^ and ' counts as ". So "New York, NY" \
-matches "new york ny", but not "New York". Nothing else is forgiven: no synonym, abbreviation, plural, accent, other \
-punctuation or other order of words.
+- Strings match whatever their case, their spaces and the characters , . / - _ * ^ and ' counts as ". \
+So "New York, NY" matches "new york ny", but not "New York". Nothing else is forgiven: no synonym, abbreviation, \
+plural, accent, other punctuation or other order of words.
 - Numbers must be equal. An integer passes for a float, though not inside a list of floats. 5.0 fails for an integer, \
 and so does "5".
 - A list must have the same members in the same order. An object must have the listed keys and no other, and each key \
@@ -201,5 +203,7 @@ FORMAT = Format(
     locate=_locate,
     lines=lines_of,
     edit=edited,
+    script=partial(script_of_turns, runs_calls=False),
     as_sent=as_sent,
+    accepted_entry=lambda name, accepted: {name: accepted},
 )
