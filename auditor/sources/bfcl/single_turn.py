@@ -43,8 +43,8 @@ once, with calls or with words. It cannot look anything up, sees no result, gets
 told today's date. There is no policy and no database, and nothing that it says is graded."""
 _GRADING = f"""\
 {Part.CALLS}: the calls are compared with the expected ones, and never run. There must be exactly as many, in any \
-order. An expected call lists every accepted value of each argument, with `|` between them; `(left out)` means that the \
-argument may be omitted. A task with a `rule` is graded by that rule alone.
+order. An expected call lists every accepted value of each argument, with `|` between them; `(left out)` means that \
+the argument may be omitted. A task with a `rule` is graded by that rule alone.
 
 - An argument fails if the expected call does not list it, even at its documented default. One that is listed without \
 `(left out)`, or that the function requires, must be passed, even if the value is its default.

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from bfcl_single import ANSWER, answers_of, entry, write
+
+from auditor import AuditError, audit, load
+from auditor.benchmark import Action, Attempt
+from auditor.checks.case import Context
+from auditor.judges.attempts import try_attempt
+from auditor.judges.dossier import dossier
+from auditor.judges.schema import OtherAttempt
+from auditor.sources import grade
+
+SHOWN = 'forecast(city="Oslo" | "Oslo, Norway", days=1 | (left out))'
+
+
+def test_every_view_has_all_accepted_values_the_functions_and_the_system_message(cli, tmp_path):
+    file = write(tmp_path, entry(earlier=[("system", "Answer briefly.")]))
+    shown = " ".join(cli("show", file, "simple_python_0").out.split())
+    cli("run", file, "--out", tmp_path / "out")
+    page = next((tmp_path / "out").glob("*.html")).read_text().replace('\\"', '"')
+    for view in (shown, page, str(dossier(Context(load(file), None).cases[0]))):
+        assert SHOWN in view and view.count("Answer briefly.") == 1 and "The weather to come." in view
+
+
+@pytest.mark.parametrize(
+    ("changed", "marked"),
+    [
+        (entry(ANSWER | {"city": ["Oslo", "Christiania"]}), "Christiania"),
+        (entry(ANSWER | {"days": [1.0, ""]}), "{+1.0+}"),
+        (entry(ANSWER | {"days": [1, "", None]}), "null"),
+        (entry(unit={"type": "string"}), "forecast.parameters.properties.unit"),
+        (entry(earlier=[("system", "Be brief.")]), "Be brief."),
+    ],
+)
+def test_the_fingerprint_and_the_diff_cover_a_change(cli, tmp_path, changed, marked):
+    old, new = write(tmp_path / "old", entry()), write(tmp_path / "new", changed)
+    assert load(old).tasks[0].fingerprint != load(new).tasks[0].fingerprint
+    assert marked in cli("diff", old, new, "--format", "json").out
+
+
+def test_sarif_points_at_the_answer(cli, tmp_path):
+    file = write(tmp_path, entry(), entry(ANSWER | {"hour": [9]}, words="And at nine?"))
+    results = json.loads(cli("check", file, "--format", "sarif").out)["runs"][0]["results"]
+    (place,) = (one["locations"][0]["physicalLocation"] for one in results if one["level"] == "error")
+    assert "possible_answer/" in place["artifactLocation"]["uri"] and place["region"]["startLine"] == 2
+
+
+@pytest.mark.parametrize(("category", "idle", "calling"), [("irrelevance", 1, 0), ("live_relevance", 0, 1)])
+def test_a_relevance_set_needs_no_answers_and_grades_only_whether_a_call_is_made(tmp_path, category, idle, calling):
+    file = write(tmp_path, entry(), category=category)
+    (task,) = load(file).tasks
+    assert [grade(task, one).reward for one in (Attempt(), Attempt((Action("other"),)))] == [idle, calling]
+    assert audit(file).tasks[0].findings == []
+
+
+@pytest.mark.parametrize(("city", "outcome"), [("oslo norway", "passes"), ("Oslo, NO", "fails")])
+def test_a_judge_s_attempt_is_tried_on_the_grader(tmp_path, city, outcome):
+    (case,) = Context(load(write(tmp_path, entry())), None).cases
+    edit = {"changes": 1, "before": 0, "tool": "forecast", "by_user": False, "arguments": json.dumps({"city": city})}
+    other = OtherAttempt(leaves_out=[], calls=[edit], does_not_say=[], says="", fails_statement=0)
+    assert try_attempt(case, other).outcome == outcome
+
+
+def test_answers_pair_by_position_unless_questions_were_picked(tmp_path):
+    file = write(tmp_path, entry(), entry({"city": ["Bergen"]}), entry())
+    first, second, third = answers_of(file).read_text().splitlines()
+    answers_of(file).write_text("\n".join([second, first, third.replace("python_2", "pyton_2")]))
+    tasks = load(file).tasks
+    assert "by the answer of simple_python_1" in tasks[0].malformed and tasks[1].malformed and not tasks[2].malformed
+    file.write_text(file.read_text().splitlines()[1])
+    assert load(file).tasks[0].criteria.actions[0].arguments == {"city": "Bergen"}
+
+
+def test_a_damaged_entry_costs_only_itself_and_missing_answers_are_named(tmp_path):
+    file = write(tmp_path, entry(), entry({"city": "Oslo"}), entry(days={}), entry())
+    file.write_text(file.read_text()[:-20])
+    sound, bare, untyped, cut = (task.malformed for task in load(file).tasks)
+    assert sound is None and "city" in bare and "days.type" in untyped and "not valid JSON" in cut
+    answers_of(file).unlink()
+    with pytest.raises(AuditError, match="their answers are not at"):
+        load(file)
