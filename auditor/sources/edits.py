@@ -12,7 +12,7 @@ from typing import Any
 from auditor.benchmark import Edit
 from auditor.errors import AuditError, dotted
 from auditor.files import encoding_of, reading
-from auditor.sources.documents import syntax_of
+from auditor.sources.documents import Syntax, syntax_of
 from auditor.sources.edits_cells import with_cells
 from auditor.sources.spans import Span
 
@@ -43,11 +43,14 @@ def can_edit(file: Path) -> bool:
     return syntax in ("json", "lines") or (syntax == "delimited" and file.suffix.lower() in _TABLES)
 
 
-def edited(file: Path, edits: Sequence[Edit]) -> bytes:
-    """The file's new content. Every place is one in the file as it is now, whatever the other edits do."""
+def edited(file: Path, edits: Sequence[Edit], syntax: Syntax | None = None) -> bytes:
+    """The file's new content. Every place is one in the file as it is now, whatever the other edits do.
+
+    A format that knows its `syntax` gives it, since JSON Lines with one line look like JSON.
+    """
     if not can_edit(file):
         raise AuditError(f"{file}: only JSON, JSON Lines, CSV and TSV can be edited. Make the change by hand.")
-    syntax, edits = syntax_of(file), [edit for edit in edits if edit.place.file == file]
+    syntax, edits = syntax or syntax_of(file), [edit for edit in edits if edit.place.file == file]
     with reading(file):
         text, codec = _as_saved(file)
         first = _NEW_LINE.search(text.strip(f"{_BOM} \t\r\n")) if syntax == "json" else None

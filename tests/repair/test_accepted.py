@@ -33,12 +33,15 @@ def test_a_model_adds_an_accepted_value(broken):
     change = call("change", "action 1", "forecast", **ANSWER, floor=["2", 2])
     (repair,) = proposed(broken, rewrite(calls=[change])).repairs
     assert [(edit.place.path[-1], edit.value) for edit in repair.edits] == [("floor", ["2", 2])]
-    means = Means(opinion=lambda tasks: second_opinions(tasks, Scripted(opinion())))
+    means = Means(opinion=lambda tasks: second_opinions(tasks, Scripted(opinion()), "offline/model"))
     assert verify(broken.case.context, [repair], means)[0].verified
 
 
 def test_a_model_adds_a_call_and_rewords_the_question(broken):
-    edits = {"calls": [call("add", "", "forecast", city=["Bergen"])], "texts": [text("?", " and Bergen?", "turn 1")]}
+    edits = {
+        "calls": [call("add", "", "forecast", city=["Bergen"])],
+        "texts": [text("Oslo", "Oslo and Bergen", "turn 1")],
+    }
     (repair,) = proposed(broken, rewrite(**edits)).repairs
     (task,) = repaired(broken.case.context.benchmark, repair.edits).tasks
     assert task.scenario.text.endswith("Oslo and Bergen?") and task.criteria.actions[1].accepted == {"city": ["Bergen"]}

@@ -18,7 +18,7 @@ def test_every_view_has_all_accepted_values_the_functions_and_the_system_message
     file = write(tmp_path, entry(earlier=[("system", "Answer briefly.")]))
     shown = " ".join(cli("show", file, "simple_python_0").out.split())
     cli("run", file, "--out", tmp_path / "out")
-    page = next((tmp_path / "out").glob("*.html")).read_text().replace('\\"', '"')
+    page = next((tmp_path / "out").glob("*.html")).read_text().replace("\\", "")
     for view in (shown, page, str(dossier(Context(load(file), None).cases[0]))):
         assert SHOWN in view and view.count("Answer briefly.") == 1 and "The weather to come." in view
 

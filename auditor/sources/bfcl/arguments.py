@@ -27,7 +27,7 @@ def fault(value: Any, parameter: Schema, accepted: Sequence[Any], language: Lang
         value = kind(value)
     usual = _usual_type(accepted)
     fits = type(value) is kind and (inner is None or any(_members_fit(value, inner, one) for one in accepted))
-    if not fits and type(value) is not usual:
+    if not fits and (type(value) is kind or type(value) is not usual):
         return (
             f"is read as {_json(value)}, which is not of type {declared}{f' of {item_type(parameter)}' * bool(inner)}"
         )

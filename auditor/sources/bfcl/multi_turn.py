@@ -189,7 +189,7 @@ FORMAT = Format(
     description=_DESCRIPTION,
     grading=_GRADING,
     lines=lines_of,
-    edit=edited,
+    edit=partial(edited, syntax="lines"),
     package=_PACKAGE,
     script=partial(script_of_turns, most_rounds=_MOST_ROUNDS),
 )

@@ -202,7 +202,7 @@ FORMAT = Format(
     grading=_GRADING,
     locate=_locate,
     lines=lines_of,
-    edit=edited,
+    edit=partial(edited, syntax="lines"),
     script=partial(script_of_turns, runs_calls=False),
     as_sent=as_sent,
     accepted_entry=lambda name, accepted: {name: accepted},
