@@ -31,6 +31,7 @@ def graded_outcome(case: Case) -> Hashable:
         frozenset(criteria.must_say if criteria.grades(Part.WORDS) else ()),
         frozenset(criteria.statements if criteria.grades(Part.STATEMENTS) else ()),
         frozenset(assertion.key for assertion in criteria.assertions if criteria.grades(Part.ASSERTIONS)),
+        frozenset(criteria.answer.targets if criteria.answer else ()),
     )
 
 

@@ -1,8 +1,12 @@
+import importlib.util
 import os
+import shutil
 import signal
+import subprocess
 import sys
 from dataclasses import dataclass
 from json import loads
+from pathlib import Path
 
 import pytest
 from support import SHARED
@@ -53,6 +57,24 @@ def bfcl():
         reason = "needs AUDIT_TEST_BFCL_PYTHON, which .ci/bfcl prints"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     return python
+
+
+@pytest.fixture(scope="session")
+def inspect_logs(tmp_path_factory):
+    """By eval, the log that a real `inspect eval` wrote with its mock model. `sums.json` is in the JSON format."""
+    if not importlib.util.find_spec("inspect_ai"):
+        reason = "needs the extra `inspect`"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    folder = tmp_path_factory.mktemp("inspect")
+    shutil.copy(Path(__file__).with_name("inspect_evals.py"), folder)
+    own = {name: value for name, value in os.environ.items() if not name.startswith("INSPECT_")}
+    own |= {"XDG_DATA_HOME": str(folder / "data"), "XDG_CACHE_HOME": str(folder / "cache")}
+    command = [sys.executable, "-m", "inspect_ai._cli.main", "eval", "--display", "none"]
+    choices = (["inspect_evals.py"], ["inspect_evals.py@sums", "--log-format", "json"])
+    started = [subprocess.Popen([*command, *choice], cwd=folder, env=own) for choice in choices]
+    assert [process.wait() for process in started] == [0, 0]
+    logs = [log for log in (folder / "logs").iterdir() if log.suffix in (".eval", ".json")]
+    return {log.name.split("_")[1] + log.suffix.removesuffix(".eval"): log for log in logs}
 
 
 @dataclass

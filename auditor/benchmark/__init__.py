@@ -1,5 +1,6 @@
 """The plain data that every other package shares."""
 
+from auditor.benchmark.answer import Answer
 from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.finding import Citation, Counterexample, Effect, Finding, Severity, Weight
 from auditor.benchmark.format import Format, Rejection, Source
@@ -23,6 +24,7 @@ from auditor.benchmark.task import (
 
 __all__ = [
     "Action",
+    "Answer",
     "Attempt",
     "Benchmark",
     "Citation",

@@ -16,11 +16,19 @@ class Attempt:
     """False if a limit or an error cut the conversation short."""
     results: tuple[str, ...] | None = None
     """What each call returned when it was made, for a grader that makes the calls again and compares."""
+    reply: str | None = field(default=None, kw_only=True)
+    """What was handed in as the answer, where a harness records that apart from what was said."""
+
+    @property
+    def final_reply(self) -> str:
+        return "".join(self.said[-1:]) if self.reply is None else self.reply
 
     @classmethod
     def expected(cls, task: Task) -> "Attempt":
-        """The task's own answer: its actions, and each string that must be said."""
-        return cls(task.criteria.actions, task.criteria.must_say)
+        """The task's own answer: its actions, each string that must be said, and a right reply."""
+        answer = task.criteria.answer
+        reply = (answer.replies or answer.targets)[:1] if answer else ()
+        return cls(task.criteria.actions, (*task.criteria.must_say, *reply))
 
     @classmethod
     def in_turns(cls, turns: Iterable[Iterable[Action]], *, finished: bool = True) -> "Attempt":

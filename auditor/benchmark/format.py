@@ -28,6 +28,8 @@ class Source:
     policy: Path | None = None
     tools: Path | None = None
     """This and `policy` stand in for the benchmark's own files, which are then not opened."""
+    scorer: str | None = field(default=None, kw_only=True)
+    """Which score counts, where the file records several."""
 
 
 @dataclass(frozen=True)
@@ -87,5 +89,7 @@ class Format:
     """An accepted value or a default, in the form in which an agent passes it."""
     accepted_entry: Callable[[str, Accepted], Any] | None = None
     """Where arguments have lists of accepted values: from a tool's name and those lists, the call as a file has it."""
+    not_editable: str = ""
+    """If its files cannot be mended: why, and what to do instead."""
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from auditor.benchmark.accepted import Accepted, shown
+from auditor.benchmark.answer import Answer
 from auditor.benchmark.place import Place
 from auditor.benchmark.policy import Policy, squeezed
 from auditor.benchmark.values import Steps, brief, digest
@@ -22,6 +23,8 @@ class Part(StrEnum):
     WORDS = "COMMUNICATE"
     STATEMENTS = "NL_ASSERTION"
     ASSERTIONS = "ENV_ASSERTION"
+    ANSWER = "FINAL_ANSWER"
+    """The final reply, which τ does not grade."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Criteria:
     """False where the task states no end state, not even an unchanged one, so the grader compares none."""
     rule: str = field(default="", kw_only=True)
     """What passes, as a sentence, where the task grades only whether a call is made."""
+    answer: Answer | None = field(default=None, kw_only=True)
 
     def grades(self, *parts: Part) -> bool:
         """Whether any of these parts counts towards the reward."""
@@ -89,7 +93,8 @@ class Criteria:
     @cached_property
     def key(self) -> str:
         calls = [[call.key, call.compare_args] for call in (*self.actions, *self.assertions)]
-        return digest([calls, self.must_say, self.statements, sorted(self.basis), *filter(None, [self.rule])])
+        answer = [[self.answer.targets, self.answer.scorer, self.answer.options]] if self.answer else []
+        return digest([calls, self.must_say, self.statements, sorted(self.basis), *filter(None, [self.rule]), *answer])
 
     def lines(self) -> list[tuple[str, str]]:
         """Each criterion with the label that findings cite it by."""
@@ -100,7 +105,8 @@ class Criteria:
             "statement": self.statements,
             "rule": (self.rule,) if self.rule else (),
         }
-        return [(f"{kind} {n}", str(one)) for kind, group in groups.items() for n, one in enumerate(group, 1)]
+        lines = [(f"{kind} {n}", str(one)) for kind, group in groups.items() for n, one in enumerate(group, 1)]
+        return lines + (self.answer.lines() if self.answer else [])
 
 
 @dataclass(frozen=True)
@@ -166,6 +172,10 @@ class Task:
     """The tools that its authors say it needs, where they give only names."""
     tools: "Mapping[str, Tool] | None" = field(default=None, kw_only=True, repr=False)
     """The agent's tools, where they are this task's own and not the benchmark's. Ask `Benchmark.offered`."""
+    choices: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """Of a multiple-choice task, by label. The scenario has them too."""
+    presented: str | None = field(default=None, compare=False, kw_only=True, repr=False)
+    """All that the agent was sent, where a harness makes that from the scenario and has recorded it."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -257,6 +267,10 @@ class Benchmark:
     """Which of `database` and `policy` it should have, by its format or because a file for it is there."""
     unmatched_ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
     """By split, the ids that it lists and no task has."""
+    scorer: str | None = field(default=None, kw_only=True)
+    """The score that the user chose, for the tasks and for runs on them, where a file records several."""
+    remarks: tuple[str, ...] = field(default=(), kw_only=True)
+    """What its reader chose or left out, for the user to know."""
 
     def offered(self, task: Task) -> Mapping[str, Tool]:
         """The tools that the agent has in this task. Empty if they are not known, or if the task offers none."""

@@ -13,6 +13,7 @@ _WHY_EMPTY: dict[str, str] = {
     Part.WORDS: "nothing must be said",
     Part.STATEMENTS: "there is no statement to check",
     Part.ASSERTIONS: "there is no assertion",
+    Part.ANSWER: "an empty reply meets the target",
 }
 
 

@@ -32,6 +32,19 @@ def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
             tasks=[task.id for task in scripted],
         )
         yield None, finding
+    if untried := {
+        t.id: t.criteria.answer.scorer for t in tasks if t.criteria.answer and not t.criteria.answer.is_computed
+    }:
+        finding = CHECK.finding(
+            0,
+            "none",
+            f"Code cannot apply the scorer {next(iter(untried.values()))}, so no reply was tried on it in "
+            f"{count(len(untried), 'task')}.",
+            advice="Have a model read the targets with --judge, and give the recorded scores with --runs.",
+            subject="scorer",
+            tasks=untried,
+        )
+        yield None, finding
 
 
 def unread(cases: Sequence[Case], checks: Sequence[Check]) -> Iterator[Finding]:

@@ -41,6 +41,7 @@ def fix(
 
     source, how, settings = how.settled(source)
     # Everything that can be refused is read before the audit, which may cost money.
+    in_place.check_editable(source)
     if write:
         in_place.check_source(source)
     seen = in_place.snapshot(how.load(source)) if write else {}

@@ -22,6 +22,7 @@ class ReadingFlags:
     ] = None
     policy: Annotated[Path | None, Option(metavar="FILE", help="The policy, if it is not beside the tasks.")] = None
     tools: Annotated[Path | None, Option(metavar="FILE", help="Tool schemas in the OpenAI or MCP form.")] = None
+    scorer: Annotated[str | None, Option(metavar="NAME", help="For a log with several scores: which counts.")] = None
 
     def settings(self, *sources: str | None, for_any_source: bool = False) -> "Settings":
         """One file's settings for all of `sources`. It says which file, since nobody typed its name."""
@@ -62,14 +63,17 @@ class ReadingFlags:
     def reading_options(self) -> list[str]:
         """The words that another command needs in order to read the same benchmark."""
         given = [("--column", pair) for pair in self.column or ()]
-        single = {"--config": self.config, "--policy": self.policy, "--tools": self.tools}
+        single = {"--config": self.config, "--policy": self.policy, "--tools": self.tools, "--scorer": self.scorer}
         given += [(option, str(value)) for option, value in single.items() if value]
         return [word for pair in given for word in pair]
 
     def load(self, source: str) -> "Benchmark":
         from auditor.sources import load
 
-        return load(source, columns=self.columns(), policy=self.policy, tools=self.tools)
+        benchmark = load(source, columns=self.columns(), policy=self.policy, tools=self.tools, scorer=self.scorer)
+        for remark in benchmark.remarks:
+            tell(remark)
+        return benchmark
 
 
 PLAIN_READING = ReadingFlags()

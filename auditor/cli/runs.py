@@ -24,7 +24,7 @@ def runs(
     from auditor.report.runs_study import runs_study
     from auditor.runs.read import read_runs
 
-    if not source and how != PLAIN_READING:
+    if not source and how != ReadingFlags(scorer=how.scorer):
         raise AuditError("--column, --policy and their kin say how to read a benchmark. Name it with --source.")
     benchmark = how.under(how.settings(source)).load(source) if source else None
-    deliver(runs_study(read_runs(paths, benchmark), compare, seed), out, format)
+    deliver(runs_study(read_runs(paths, benchmark, scorer=how.scorer), compare, seed), out, format)

@@ -8,7 +8,14 @@ HOW_TO_READ = (
     "anything, must be in the end state. `call`: it must be made, and the note names the arguments that are compared; "
     "with `no argument`, any values pass. `not graded`: the agent may leave it out or make it otherwise."
 )
-_GRADED_BY = {"rule": Part.CALLS, "say": Part.WORDS, "statement": Part.STATEMENTS, "assertion": Part.ASSERTIONS}
+_GRADED_BY = {
+    "rule": Part.CALLS,
+    "say": Part.WORDS,
+    "statement": Part.STATEMENTS,
+    "assertion": Part.ASSERTIONS,
+    "target": Part.ANSWER,
+    "scorer": Part.ANSWER,
+}
 
 
 def outcome_block(case: Case) -> str:

@@ -108,6 +108,10 @@ def _functions(task: Task) -> Any:
     return normal({function["name"]: function for function in task.initial.functions})
 
 
+def _answer(task: Task) -> list[str]:
+    return [f"{label}: {text}" for label, text in task.criteria.answer.lines()] if task.criteria.answer else []
+
+
 def task_edits(old: Task, new: Task) -> dict[str, list[str]]:
     """By the part of the task that changed."""
     before, after, was, now = old.scenario.parts, new.scenario.parts, old.criteria, new.criteria
@@ -119,6 +123,7 @@ def task_edits(old: Task, new: Task) -> dict[str, list[str]]:
         "say": line_changes(was.must_say, now.must_say),
         "statements": line_changes(was.statements, now.statements),
         "rule": [word_changes(was.rule, now.rule)],
+        "answer": line_changes(_answer(old), _answer(new)),
         "functions": value_changes(_functions(old), _functions(new)),
         "graded": [word_changes(" ".join(sorted(was.basis)), " ".join(sorted(now.basis)))],
         "end state": [word_changes(*("compared" if c.has_target else "not compared" for c in (was, now)))],

@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from auditor.benchmark import Benchmark
+from auditor.benchmark import Benchmark, Source
 from auditor.errors import AuditError
 from auditor.files import cache_dir, datasets_dir, reading
 from auditor.repair.patch import Change
 from auditor.sources import catalog
+from auditor.sources.detect import detect
 
 Snapshot = Mapping[Path, str]
 """The hash of each file that a repair could edit, by its real path."""
@@ -23,6 +24,19 @@ def check_source(source: str | Path) -> None:
     if isinstance(source, str) and source in catalog.entries():
         raise AuditError(f"--write changes your own files, and {source} is a name in the catalog. {_USE_A_COPY}")
     _check_own(Path(os.path.expanduser(source)))  # noqa: PTH111 (Path.expanduser raises on a name such as ~old)
+
+
+def check_editable(source: str) -> None:
+    """Refuse a kind of file that no patch can mend, before the audit."""
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (as above)
+    if source in catalog.entries():
+        return
+    try:
+        kind, _ = detect(Source(source, path))
+    except AuditError:
+        return  # Loading it, with the user's options, gives the better message.
+    if kind.not_editable:
+        raise AuditError(f"{source} cannot be repaired. {kind.not_editable}")
 
 
 def _check_own(path: Path) -> None:

@@ -19,6 +19,8 @@ TURN = "script_turn"
 """Where the user is scripted, a message's turn, counted from 1."""
 IS_ANSWER = "is_answer"
 """Marks a message whose calls are graded without being made, and so have no results."""
+FINAL_REPLY = "final_reply"
+"""Marks the message that a harness handed to its grader as the answer. It may be empty."""
 _LONGEST_MESSAGE = 900
 _LONGEST_RESULT = 1_100
 
@@ -80,6 +82,7 @@ def attempt_of(messages: Sequence[dict[str, Any]], ending: str | None, task: Tas
         calls=tuple(action for action, _ in _exchanges(own)),
         said=tuple(text for text in spoken if isinstance(text, str) and text.strip()),
         finished=ending in NORMAL_ENDINGS,
+        reply=next((message["content"] for message in own if message.get(FINAL_REPLY)), None),
     )
 
 

@@ -1,6 +1,6 @@
 """Read runs one trial at a time, keeping of each conversation only what is asked for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.files import reading
-from auditor.runs import bfcl, table, tau
+from auditor.runs import bfcl, inspect_log, table, tau
 from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial, Turn
 from auditor.runs.notice import notice
@@ -21,6 +21,7 @@ from auditor.runs.tau import CANNOT_PASS, REPEATS
 __all__ = ["CANNOT_PASS", "REPEATS", "NotARun", "read_conversations", "read_runs", "run_of"]
 
 READERS = (
+    inspect_log.READER,
     table.READER,
     bfcl.READER,
     tau.READER,
@@ -37,17 +38,22 @@ def read_runs(
     *,
     toolbox: Toolbox | None = None,
     any_version: bool = False,
+    scorer: str | None = None,
 ) -> list[Run]:
     """The runs in these files and folders. With `source`, only the trials on its version of each task.
 
     `any_version` keeps the others too. `toolbox` grades the trials whose files have no rewards.
+    `scorer` chooses among a log's scores, and is by default the source's.
     """
     runs: dict[Path, Run] = {}
-    wanted = Wanted(calls=keep_calls, records=keep_records, source=source, toolbox=toolbox)
+    scorer = scorer or (source.scorer if source else None)
+    wanted = Wanted(calls=keep_calls, records=keep_records, source=source, toolbox=toolbox, scorer=scorer)
+    files = {given: list(_files(given)) for given in map(Path, paths)}
+    replaced = _replaced([file for within in files.values() for file in within])
     other_sets: list[str] = []
-    for given in map(Path, paths):
-        found = False
-        for file in _files(given):
+    for given, within in files.items():
+        found = any(file.resolve() in replaced for file in within)
+        for file in (file for file in within if file.resolve() not in replaced):
             try:
                 run = runs.get(file.resolve()) or _read(file, wanted)
             except OtherSet as other:
@@ -61,7 +67,7 @@ def read_runs(
                 runs[file.resolve()], found = run, True
         if not found:
             tables = "" if keep_records else ", or a table of rewards"
-            raise AuditError(f"{given}: no run here. Expected τ results as JSON{tables}.")
+            raise AuditError(f"{given}: no run here. Expected a benchmark's results, an Inspect log{tables}.")
     if source and other_sets:
         others = f"{count(len(other_sets), 'run')} of other sets: {listing(sorted(set(other_sets)))}"
         if not runs:
@@ -87,6 +93,17 @@ def _files(path: Path) -> Iterator[Path]:
             yield from [child] if child.suffix.lower() in _SUFFIXES else []
         elif descend and not child.is_symlink():
             yield from _files(child)
+
+
+def _replaced(files: Sequence[Path]) -> set[Path]:
+    """The files whose trials would count twice, as those of an attempt that was then retried."""
+    by_reader = defaultdict(list)
+    for file in {file.resolve(): file for file in files}.values():
+        by_reader[_reader(file)].append(file)
+    later = {old: new for reader, own in by_reader.items() for old, new in reader.replaced(own).items()}
+    for old, new in later.items():
+        notice(f"Skipped {old}: {new.name} is a retry or a copy of it.")
+    return {file.resolve() for file in later}
 
 
 def _told_apart(runs: list[Run]) -> list[Run]:

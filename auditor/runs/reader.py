@@ -1,6 +1,6 @@
 """All that is particular to one kind of results file."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,8 @@ class Wanted:
     source: Benchmark | None = None
     """For a file that lacks the tasks or the rewards, as is `toolbox`."""
     toolbox: Toolbox | None = None
+    scorer: str | None = None
+    """Which score is the reward, where a file has several."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,5 +49,7 @@ class Reader:
     """Of the run in a file."""
     files: Callable[[Path], Sequence[Path]] = lambda folder: ()
     """The runs in a folder that its harness laid out. If there are any, nothing else in it is looked at."""
+    replaced: Callable[[Sequence[Path]], Mapping[Path, Path]] = lambda files: {}
+    """Those of its files whose trials a later one has too, each with that one."""
     conversations: Callable[[Path, Collection[int]], Iterable[tuple[int, Messages]]] | None = None
     """Those at some positions. Without it, all trials are read again with their records."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from auditor.benchmark import Benchmark, Source
@@ -21,10 +22,12 @@ def load(
     columns: Mapping[str, str] | None = None,
     policy: str | Path | None = None,
     tools: str | Path | None = None,
+    scorer: str | None = None,
 ) -> Benchmark:
     """Read a catalog name, a folder or a tasks file. Write `./demo` for a folder with a catalog name.
 
     `columns` gives a plain table's headings by field. `policy` and `tools` replace the source's own files.
+    `scorer` chooses among the scores of a log.
     """
     name = str(source)
     is_listed = isinstance(source, str) and name in catalog.entries()
@@ -34,12 +37,13 @@ def load(
         columns=columns or {},
         policy=_path(policy) if policy else None,
         tools=_path(tools) if tools else None,
+        scorer=scorer,
     )
     # The catalog's folders are all τ domains, so they need not wait for detection.
     kind, wanted = (format_named("tau"), wanted) if is_listed and wanted.path.is_dir() else detect(wanted)
     if columns and not kind.has_columns:
         raise AuditError(f"--column is for a plain table, and {name} is not one.")
-    return with_code(kind.read(wanted))
+    return replace(with_code(kind.read(wanted)), scorer=scorer)
 
 
 def _path(name: str | Path) -> Path:

@@ -9,6 +9,7 @@ from auditor.benchmark.script import Script
 from auditor.errors import AuditError
 
 FORMATS = {
+    "inspect": "auditor.sources.inspect_log",
     "tau": "auditor.sources.tau",
     "bfcl": "auditor.sources.bfcl",
     "bfcl-single-turn": "auditor.sources.bfcl.single_turn",
