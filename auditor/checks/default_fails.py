@@ -36,6 +36,11 @@ class Lapse:
         return self.is_omission or not self.parameter.passing_values()
 
     @property
+    def is_firm(self) -> bool:
+        """A default in words may only describe the function's behaviour, and mean something else when passed."""
+        return self.is_omission or (self.is_plain and "default" in self.parameter.schema)
+
+    @property
     def subject(self) -> str:
         return f"{self.parameter.action.name} {self.parameter.name} {'left out' if self.is_omission else 'stated'}"
 
@@ -84,7 +89,7 @@ def _finding(lapse: Lapse) -> Finding:
         weight = Weight.WEAK if scenario.has(str(lapse.default)) else Weight.FIRM
         fault, advice = ", which is accepted, but an agent that relies on that fails", "Let the argument be left out."
     elif lapse.is_plain:
-        weight = Weight.WEAK if lapse.default in _BLANKS else Weight.FIRM
+        weight = Weight.FIRM if lapse.is_firm and lapse.default not in _BLANKS else Weight.WEAK
         fault, advice = f" and must be left out: an agent that passes {default} fails", "Accept the default too."
     else:  # either the default is right and fails, or it is wrong and passes unspoken
         weight, fault = Weight.WEAK, ", which fails when it is passed, though the argument may be left out"

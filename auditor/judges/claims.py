@@ -72,6 +72,9 @@ def _verified(claim: Claim, case: Case, shown: Dossier, sources: Mapping[str, Te
         Citation(source=_SOURCES.get(q.source, q.source), at=cited if q.source == "policy" else "", text=q.text)
         for q in true
     ]
+    if "tools" in sources:
+        of_tools = [one for one in evidence if one.source == "policy" and is_quote(one.text, sources["tools"])]
+        evidence = [one.model_copy(update={"source": "tools"}) if one in of_tools else one for one in evidence]
     action = actions[claim.action - 1] if 1 <= claim.action <= len(actions) else None
     if action:
         evidence.append(Citation(source="outcome", at=f"action {claim.action}", text=clip(str(action), 400)))

@@ -98,6 +98,8 @@ class ModelJudge:
         scores: dict[str, float] = {"fit": answer.fit, "clarity": answer.clarity}
         by_policy = {"policy": answer.policy, "complexity": len(deciding), "challenges": len(challenged)}
         sources = {tag: Text(text) for tag, text in shown.blocks.items()} | {"policy": policy}
+        if "tools" in shown.blocks:  # a quote has no source of this name, and a task's own tools are its rules
+            sources["policy"] = Text(f"{policy.raw}\n{shown.blocks['tools']}")
         if shown.documents:
             sources["policy"] = Text(f"{policy.raw}\n{shown.blocks['policy']}")
         verdict = Verdict(

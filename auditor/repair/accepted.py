@@ -16,7 +16,7 @@ def accepted_defaults(case: Case, findings: Sequence[Finding]) -> Iterator[Repai
     """Accept a default both stated and left out, where the task plainly means it."""
     by_subject = {finding.subject: finding for finding in findings if finding.check == default_fails.CHECK.id}
     lapses = [lapse for lapse in default_fails.lapses(case) if lapse.subject in by_subject] if by_subject else []
-    unclear = {lapse.subject for lapse in lapses if not lapse.is_plain}
+    unclear = {lapse.subject for lapse in lapses if not lapse.is_firm}
     edits, mended, names = [], list[Finding](), list[str]()
     for lapse in lapses:
         parameter = lapse.parameter

@@ -52,7 +52,7 @@ def test_a_task_that_a_right_agent_passes_has_no_finding(found, sound):
         (entry(ANSWER | {"days": [1]}), ("default-fails", 0.7, 0)),
         (entry(ANSWER | {"days": [1]}, words="Oslo for 1 day"), ("default-fails", 0.3, 0)),
         (entry({"city": ["Oslo"]}), ("default-fails", 0.7, 0)),
-        (entry(unit={"type": "string", "description": "Default is 'celsius'."}), ("default-fails", 0.7, 0)),
+        (entry(unit={"type": "string", "description": "Default is 'celsius'."}), ("default-fails", 0.3, 0)),
         (entry(ANSWER | {"days": [3, ""]}, words="Oslo for 3 days"), ("default-fails", 0.3, 1)),
     ],
 )

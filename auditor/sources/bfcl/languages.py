@@ -33,7 +33,7 @@ class Language:
     def _as_code(self, parameter: Schema) -> Schema:
         members = f" of {inner}" if (inner := item_type(parameter)) else ""
         keys = f" Its keys: {parameter['properties']}" if "properties" in parameter else ""
-        hint = f"Give {self.name} source code for a value of type {parameter['type']}{members}.{keys}"
+        hint = f"({self.name} source code for a value of type {parameter['type']}{members}.{keys})"
         kept = {key: value for key, value in parameter.items() if key not in ("items", "properties")}
         return kept | {"type": "string", "description": f"{parameter.get('description', '')} {hint}".strip()}
 

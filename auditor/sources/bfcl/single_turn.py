@@ -40,7 +40,15 @@ _DESCRIPTION = """\
 A test of function calling in one step. The scenario is the very messages that the agent gets, a `system` message \
 among them if there is one, and no user is simulated. The agent sees them and the task's own functions, and answers \
 once, with calls or with words. It cannot look anything up, sees no result, gets no reply to a question, and is not \
-told today's date. There is no policy and no database, and nothing that it says is graded."""
+told today's date. There is no policy and no database, and nothing that it says is graded.
+
+The functions' descriptions take the place of a policy: to quote one, give `policy` as the source. A correct agent \
+follows them, and any format that they prescribe. The usual defects here are an accepted value that is not what the \
+messages ask for (wrong-outcome); a call, or a spelling of a value, that serves the request as well and is not \
+accepted, or a graded value that neither the messages nor the functions give (open-choice); and an accepted value \
+that is wrong beside a right one (passes-wrong). A spelling counts only if a careful agent would really choose it. \
+Where no call is allowed, the task is broken only if a function serves the request and the messages give all that it \
+requires."""
 _GRADING = f"""\
 {Part.CALLS}: the calls are compared with the expected ones, and never run. There must be exactly as many, in any \
 order. An expected call lists every accepted value of each argument, with `|` between them; `(left out)` means that \
@@ -58,7 +66,9 @@ has its own accepted values. Strings directly in a list or an object match as ab
 - Where the first accepted value is not of the parameter's type, as with a variable's name, the match must be exact.
 - Where a parameter asks for Java or JavaScript source code, the agent passes a string, which is read as a literal of \
 that type and then compared: "42", "42L" for a long, "true", "new int[]{{1, 2}}", "[1, 2]". The accepted values are \
-shown as they are after that reading. In an attempt, give each such argument as a string of source code."""
+shown as they are after that reading. In an attempt, give each such argument as a string of source code.
+
+In your attempt, an argument that you do not name has its first accepted value."""
 
 
 class _Message(BaseModel):
