@@ -333,6 +333,9 @@ def test_every_check_that_needs_no_rule_pack_has_a_planted_defect():
     elsewhere = {
         "split-overlap",
         "unlisted-tool",
+        "reference-call",
+        "misread-statement",
+        "miscounted",
         "stale-copy",
         "missing-document",
         "answer-leak",

@@ -16,6 +16,8 @@ class Attempt:
     """False if a limit or an error cut the conversation short."""
     results: tuple[str, ...] | None = None
     """What each call returned when it was made, for a grader that makes the calls again and compares."""
+    scores: Mapping[str, float] = field(default_factory=dict, kw_only=True, hash=False, repr=False)
+    """What a model gave each statement, from 0 to 1, for a grader that adds them up."""
     reply: str | None = field(default=None, kw_only=True)
     """What was handed in as the answer, where a harness records that apart from what was said."""
 

@@ -91,5 +91,9 @@ class Format:
     """Where arguments have lists of accepted values: from a tool's name and those lists, the call as a file has it."""
     not_editable: str = ""
     """If its files cannot be mended: why, and what to do instead."""
+    grades_prose: bool = False
+    """True if a model holds one answer against the statements, with no user, policy or database."""
+    statements: Callable[[Task], tuple[str, ...]] = lambda task: task.criteria.statements
+    """As its grader parts and keeps them."""
     has_columns: bool = False
     """Whether it reads `Source.columns`."""

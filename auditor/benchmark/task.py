@@ -1,7 +1,7 @@
 """A benchmark and its tasks, whatever format they were read from."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -137,6 +137,35 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class RecordedCall:
+    action: Action
+    result: str | None = None
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A number that a task states of one of its own lists."""
+
+    key: str
+    stated: int
+    list_key: str
+    counted: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference:
+    """The authors' own solution, where the grader never reads it."""
+
+    calls: tuple[RecordedCall, ...] = ()
+    answer: str = ""
+    tallies: tuple[Tally, ...] = ()
+    unreadable: str | None = None
+    """Why its calls could not be read."""
+
+
+@dataclass(frozen=True)
 class Task:
     id: str
     scenario: Scenario = Scenario()
@@ -176,6 +205,7 @@ class Task:
     """Of a multiple-choice task, by label. The scenario has them too."""
     presented: str | None = field(default=None, compare=False, kw_only=True, repr=False)
     """All that the agent was sent, where a harness makes that from the scenario and has recorded it."""
+    reference: Reference | None = field(default=None, kw_only=True, repr=False)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -199,12 +229,22 @@ class Tool:
     """True for a tool that is not offered, and is reached only through another."""
     from_code: bool = False
     """True if the schema was read from annotations, which nothing enforces."""
+    servers: tuple[str, ...] = field(default=(), kw_only=True)
+    """Those that offer a tool of this name, where tools come from several."""
 
     @property
     def in_full(self) -> str:
         """Its description and its schema, on one line."""
         schema = f" Parameters: {json.dumps(self.schema, ensure_ascii=False)}" if self.schema else ""
         return f"{squeezed(self.description)}{schema}"
+
+
+def by_server(tools: Iterable[Tool]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for tool in tools:
+        for server in tool.servers or ("tools",):
+            names.setdefault(server, []).append(tool.name)
+    return names
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
         yield _finding(case, call, case.gravest(call), problem, "this call")
         return
     has_schema = tool is not None and not tool.from_code
-    if tool and has_schema and (problems := list(_against_schema(call, tool))):
+    if tool and has_schema and (problems := list(against_schema(call.action, tool))):
         may_matter = case.context.usage.effect(action) is not False and case.task.criteria.grades(Part.STATE)
         weight = case.gravest(call) if call.writes or may_matter or action.compare_args is None else Weight.MINOR
         yield from (_finding(case, call, weight, problem, "its schema") for problem in problems)
@@ -90,12 +90,12 @@ def _raises(
     )
 
 
-def _against_schema(call: Call, tool: Tool) -> Iterator[str]:
+def against_schema(action: Action, tool: Tool) -> Iterator[str]:
     from jsonschema import Draft202012Validator
     from referencing import Registry
     from referencing.exceptions import Unresolvable
 
-    arguments = call.action.arguments
+    arguments = action.arguments
     # An empty registry keeps a `$ref` from reaching the network.
     validator = Draft202012Validator(tool.schema, registry=Registry())
     try:

@@ -4,6 +4,7 @@ from auditor.benchmark import Citation, Finding
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.text import Text, clip
+from auditor.sources import format_named
 
 LANGUAGE = "language"
 """The subject of the finding that says which checks could not read which scenarios."""
@@ -11,7 +12,17 @@ LANGUAGE = "language"
 
 def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
     tasks = context.benchmark.tasks
-    if not context.benchmark.database and not any(task.initial.data for task in tasks):
+    if tasks and format_named(tasks[0].format).grades_prose:
+        finding = CHECK.finding(
+            0,
+            "none",
+            "A model grades these tasks against prose. Code cannot tell whether it answers the request, is true, "
+            "or will stay true.",
+            advice="Have a model read the tasks with --judge.",
+            subject="prose",
+        )
+        yield None, finding
+    elif not context.benchmark.database and not any(task.initial.data for task in tasks):
         finding = CHECK.finding(
             0,
             "none",

@@ -9,10 +9,11 @@ from auditor.evidence.text import Text, clip
 from auditor.judges.attempts import Result, try_attempt
 from auditor.judges.dossier import Dossier
 from auditor.judges.quotes import is_quote
-from auditor.judges.schema import Claim, Frequency, OtherAttempt
+from auditor.judges.schema import Claim, Frequency, OtherAttempt, Rebuttal
+from auditor.llm.request import Failure
 
 UNFIT_TO_FLAG = 0.2
-_WEIGHTS: dict[Frequency, float] = {"rare": UNFIT_TO_FLAG, "sometimes": 0.55, "often": 0.7, "always": 0.85}
+WEIGHTS: dict[Frequency, float] = {"rare": UNFIT_TO_FLAG, "sometimes": 0.55, "often": 0.7, "always": 0.85}
 # These cannot fail a correct agent, so they never flag.
 _OTHER_EFFECTS: dict[str, Effect] = {"passes-wrong": "passes-wrong", "contradiction": "none"}
 _SOURCES = {"records": "db", "facts": "computed"}
@@ -79,7 +80,7 @@ def _verified(claim: Claim, case: Case, shown: Dossier, sources: Mapping[str, Te
     if action:
         evidence.append(Citation(source="outcome", at=f"action {claim.action}", text=clip(str(action), 400)))
     fact = shown.facts[claim.same_as_fact - 1] if 1 <= claim.same_as_fact <= len(shown.facts) else None
-    weight = Weight.MINOR if claim.kind in _OTHER_EFFECTS else _WEIGHTS[claim.frequency]
+    weight = Weight.MINOR if claim.kind in _OTHER_EFFECTS else WEIGHTS[claim.frequency]
     return Finding(
         check=f"model-{claim.kind}",
         severity="note" if faults else "warning",
@@ -93,6 +94,19 @@ def _verified(claim: Claim, case: Case, shown: Dossier, sources: Mapping[str, Te
         verified=not faults,
         same_as=fact.fingerprint if fact else None,
     )
+
+
+def after_rebuttal(finding: Finding, answer: Rebuttal | Failure, judge: str) -> Finding:
+    """Only a claim that has stood its rebuttal can flag a task."""
+    update: dict[str, object] = {"weight": UNFIT_TO_FLAG}
+    if isinstance(answer, Failure):
+        why = f"second pass: {answer.reason}"
+    elif answer.claim_stands:
+        return finding
+    else:
+        why, update = answer.defence, update | {"rebutted": True, "severity": "note"}
+    evidence = (*finding.evidence, Citation(source="rebuttal", at=judge, text=why))
+    return finding.model_copy(update=update | {"evidence": evidence})
 
 
 def numbered_items(case: Case, shown: Dossier) -> Mapping[int, PolicyItem]:

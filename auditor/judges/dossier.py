@@ -129,13 +129,13 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     setup += [f"earlier message: {clip(brief(message), 600)}" for message in unseen]
     setup += [f"user's side: {clip(brief(data), 1500)}" for data in [task.initial.user_data] if data]
     blocks["records"] = "\n".join([*(f"{place}: {text}" for place, text in record_lines(case.evidence)), *setup])
-    facts = tuple(sorted((f for f in findings if _is_fact(f)), key=lambda finding: finding.rank))
+    facts = tuple(sorted((f for f in findings if is_fact(f)), key=lambda finding: finding.rank))
     numbered = [f"{n}. {finding.severity}: {finding.message}" for n, finding in enumerate(facts, 1)]
     blocks["facts"] = "\n".join([*numbered, *_effects(case)])
     return Dossier(blocks, facts, documents)
 
 
-def _is_fact(finding: Finding) -> bool:
+def is_fact(finding: Finding) -> bool:
     """What bears on a correct agent's score, and does not change when another task does."""
     about_this_task = finding.witness in ("checks", "replay") and finding.check not in _ABOUT_THE_FILE
     return about_this_task and finding.severity != "note" and finding.effect == "fails-correct"

@@ -10,6 +10,7 @@ from auditor.evidence.model import Origin
 from auditor.judges.matching import Matcher, task_terms
 from auditor.judges.naming import ToolNames
 from auditor.judges.verdict import Verdict
+from auditor.sources import format_named
 
 NAME = "local"
 
@@ -85,6 +86,8 @@ def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
     gravest = max((finding.weight for finding in findings if _caps_fit(finding)), default=0)
     cap = 10 - 7 * gravest
     # Where any value may exist unseen, none can count against the task, and a 10 would say nothing.
+    if format_named(case.task.format).grades_prose:
+        return "the outcome is prose, which only a model can judge"
     if not gravest and not case.evidence.index.database:
         return "there is no database to trace values in"
     if not gravest and any(a.origin is Origin.UNKNOWN and case.affects_grade(a) for a in case.evidence.arguments):

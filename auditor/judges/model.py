@@ -5,17 +5,19 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal
 
-from auditor.benchmark import Citation, Finding, Weight
+from auditor.benchmark import Finding, Weight
 from auditor.benchmark.values import digest
 from auditor.checks.case import Case, Context
 from auditor.evidence.text import Text
-from auditor.judges.claims import UNFIT_TO_FLAG, Heard, hear, item_ids, numbered_items
+from auditor.judges.claims import Heard, after_rebuttal, hear, item_ids, numbered_items
 from auditor.judges.dossier import Dossier, dossier, numbered_policy, shared_part
 from auditor.judges.policy_review import review_policy
+from auditor.judges.prose import ProseJudge
 from auditor.judges.schema import Judgement, Mended, Rebuttal
 from auditor.judges.verdict import MODEL_METRICS, Review, Verdict
 from auditor.llm.client import Client
 from auditor.llm.request import Answer, Failure, Request, block, prompt_file
+from auditor.sources import format_named
 
 Rubric = Literal["evidence", "paper"]
 
@@ -67,6 +69,8 @@ class ModelJudge:
         return review_policy(context, self.client, self.name)
 
     def __call__(self, cases: Sequence[Case], findings: Mapping[Case | None, list[Finding]]) -> list[Verdict]:
+        if self.rubric != "paper" and cases and all(format_named(case.task.format).grades_prose for case in cases):
+            return ProseJudge(self.name, self.client, self.rebuttal, self.sample)(cases, findings)
         dossiers = []
         for case in cases:
             dossiers.append(dossier(case, findings.get(case, ()), with_database=self.rubric != "paper"))
@@ -141,14 +145,7 @@ class ModelJudge:
         for (hearing, place, heard), answer in zip(asked, answers, strict=True):
             if isinstance(answer, Failure):
                 hearing.fail(answer.reason)
-                hearing.settled[place] = self._weakened(heard.finding, f"second pass: {answer.reason}")
-            elif not answer.claim_stands:
-                rebutted = {"rebutted": True, "severity": "note"}
-                hearing.settled[place] = self._weakened(heard.finding, answer.defence).model_copy(update=rebutted)
-
-    def _weakened(self, finding: Finding, why: str) -> Finding:
-        evidence = (*finding.evidence, Citation(source="rebuttal", at=self.name, text=why))
-        return finding.model_copy(update={"weight": UNFIT_TO_FLAG, "evidence": evidence})
+            hearing.settled[place] = after_rebuttal(heard.finding, answer, self.name)
 
 
 def _policy_text(context: Context) -> Text:

@@ -51,7 +51,7 @@ class Grader:
         A tool that is marked as a lookup can still write, so a grade that surprises is made `thorough`.
         """
         attempt = attempt or attempt_of(record.messages, record.ending, task)
-        graded = grade(task, attempt)
+        graded = grade(task, replace(attempt, scores=record.scores))
         if toolbox := self.toolbox if thorough else self._quick:
             task = self._shared(task)
             key = repr([id(task), graded, list(filter(toolbox.is_repeated, attempt.calls))])

@@ -26,6 +26,7 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
         f"Tools run{_share(tools_run, len(tasks))}" if tools_run else "Tools not run",
         f"policy checked{_share(policy_checked, len(tasks))}" if policy_checked else "policy not checked",
         f"a model read {read:,} of {count(len(tasks), 'scenario')}" if read else "no model read the scenarios",
+        *_references(benchmark, {task.id for task in tasks}),
     )
     scope = Scope(
         tools_run=tools_run,
@@ -36,6 +37,19 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
         next_step=_next_step(report, hint, command, source, package_of(benchmark)),
     )
     return report.model_copy(update={"scope": scope, "replay_hint": hint})
+
+
+def _references(benchmark: Benchmark, audited: set[str]) -> list[str]:
+    """How far the authors' own solutions could be held against the tools."""
+    solved = [(task, task.reference) for task in benchmark.tasks if task.reference and task.id in audited]
+    if not solved:
+        return []
+    named = sum(bool(benchmark.offered(task) and (own.calls or task.needed_tools)) for task, own in solved)
+    if not named:
+        return ["no reference was checked against a list of tools"]
+    tools = (benchmark.tool(call.action, task) for task, own in solved for call in own.calls)
+    how = "names and schemas" if any(tool and tool.schema for tool in tools) else "names, but no schema"
+    return [f"{count(named, 'reference')} checked against the tools' {how}"]
 
 
 def read_by_model(task: TaskReport) -> bool:

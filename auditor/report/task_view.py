@@ -13,6 +13,7 @@ from auditor.report.console import STYLES, cited, indented, styled, table
 from auditor.report.counterexample import trial_lines
 from auditor.report.figures import LOCAL_LEGEND, is_local, marked, metric_name
 from auditor.report.model import TaskReport
+from auditor.report.reference_view import reference_rows
 
 
 def task_details(case: Case) -> dict[str, Any]:
@@ -22,6 +23,8 @@ def task_details(case: Case) -> dict[str, Any]:
     details |= {"reward_basis": sorted(task.criteria.basis), "user": None, "origins": [], "records": {}}
     if task.initial.functions:
         details["tools"] = {name: tool.in_full for name, tool in case.offered.items()}
+    if reference := reference_rows(case):
+        details["reference"] = reference
     if not task.malformed:
         evidence = case.evidence
         details["user"] = evidence.user.id if evidence.user else None
@@ -94,6 +97,7 @@ def print_task(case: Case, task: TaskReport, out: Console) -> None:
         "Scenario": list(details["scenario"].items()),
         "Its tools": list(details.get("tools", {}).items()),
         f"Expected outcome (graded: {', '.join(details['reward_basis'])})": list(details["outcome"].items()),
+        "Tools and reference (not graded)": list(details.get("reference", {}).items()),
         "What it changes, by replay": [(c,) for c in task.changes or ["nothing"] if task.changes is not None],
         "Where each graded value comes from": origins,
         f"Policy items that bear on it{' (estimate)' * bool(task.estimates)}": [

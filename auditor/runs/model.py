@@ -32,6 +32,8 @@ class Record:
     """Whether each statement was met, as the recorded grader said."""
     task: Task | None = None
     """As the run embeds it."""
+    scores: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    """In place of `verdicts`, where the recorded grader gives each statement a score and adds them up."""
 
 
 def is_pass(reward: float) -> bool:

@@ -11,7 +11,7 @@ from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.files import reading
-from auditor.runs import bfcl, inspect_log, table, tau
+from auditor.runs import atlas, bfcl, inspect_log, table, tau
 from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial, Turn
 from auditor.runs.notice import notice
@@ -22,6 +22,7 @@ __all__ = ["CANNOT_PASS", "REPEATS", "NotARun", "read_conversations", "read_runs
 
 READERS = (
     inspect_log.READER,
+    atlas.READER,
     table.READER,
     bfcl.READER,
     tau.READER,

@@ -13,6 +13,8 @@ FORMATS = {
     "tau": "auditor.sources.tau",
     "bfcl": "auditor.sources.bfcl",
     "bfcl-single-turn": "auditor.sources.bfcl.single_turn",
+    "livemcpbench": "auditor.sources.mcp.live",
+    "mcp-atlas": "auditor.sources.mcp.atlas",
     "table": "auditor.sources.table",
 }
 """The module that has each one's `FORMAT`, in the order in which they are tried. The last reads whatever is left."""

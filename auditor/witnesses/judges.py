@@ -18,6 +18,12 @@ CHECKS = (
     Check("model-loophole", "A model judge: the policy leaves another route to what the user wants"),
     Check("model-passes-wrong", "A model judge: an agent that gets the point of the task wrong still passes"),
     Check("model-contradiction", "A model judge: the scenario or a record contradicts itself or the other"),
+    Check("model-unasked", "A model judge: a claim or step needs what the request does not ask for"),
+    Check("model-wrong-statement", "A model judge: a claim or step goes against the request or the recorded results"),
+    Check("model-unsupported-statement", "A model judge: no recorded result bears a claim out"),
+    Check("model-stale-statement", "A model judge: a claim or step fixes a value that a live source will change"),
+    Check("model-other-answer", "A model judge: the request allows another right answer, which would fail"),
+    Check("model-impossible", "A model judge: the request lacks an input, or no tool can do it"),
     SELF_JUDGED,
 )
 

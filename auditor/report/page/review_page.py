@@ -10,6 +10,7 @@ from auditor.evidence.digest import shown_records
 from auditor.report.counterexample import trial_lines
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.shell import document
+from auditor.report.reference_view import reference_rows
 from auditor.report.runs_view import runs_tables
 from auditor.report.scope import next_lines, scope_lines
 
@@ -42,6 +43,8 @@ def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
         "records": [shared([row.at, data, row in acted_on]) for row, data in records],
         "left_out": left_out,
     }
+    if reference := reference_rows(case):
+        entry["reference"] = [shared(row) for row in reference.items()]
     case.release()
     return entry
 

@@ -1,0 +1,1 @@
+"""Benchmarks on live MCP servers, which a model grades against prose. No server is ever started."""
