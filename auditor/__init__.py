@@ -4,8 +4,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from auditor.benchmark import Attempt, Format, Grade
+    from auditor.benchmark import (
+        Action,
+        Attempt,
+        Benchmark,
+        Citation,
+        Criteria,
+        Edit,
+        Finding,
+        Format,
+        Grade,
+        Part,
+        Place,
+        Scenario,
+        Source,
+        Task,
+        Tool,
+        Weight,
+    )
+    from auditor.benchmark.environment import Toolbox
+    from auditor.checks.case import Case, Check, Context
     from auditor.errors import AuditError
+    from auditor.judges.verdict import Judge, Verdict
     from auditor.llm.options import ModelOptions
     from auditor.pipeline import audit
     from auditor.play.options import PlayOptions
@@ -14,13 +34,32 @@ if TYPE_CHECKING:
     from auditor.sources import grade, load
 
 __all__ = [
+    "Action",
     "Attempt",
     "AuditError",
+    "Benchmark",
+    "Case",
+    "Check",
+    "Citation",
+    "Context",
+    "Criteria",
+    "Edit",
+    "Finding",
     "Format",
     "Grade",
+    "Judge",
     "ModelOptions",
+    "Part",
+    "Place",
     "PlayOptions",
     "Report",
+    "Scenario",
+    "Source",
+    "Task",
+    "Tool",
+    "Toolbox",
+    "Verdict",
+    "Weight",
     "audit",
     "gate",
     "grade",
@@ -28,13 +67,32 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Action": "benchmark",
     "Attempt": "benchmark",
     "AuditError": "errors",
+    "Benchmark": "benchmark",
+    "Case": "checks.case",
+    "Check": "checks.case",
+    "Citation": "benchmark",
+    "Context": "checks.case",
+    "Criteria": "benchmark",
+    "Edit": "benchmark",
+    "Finding": "benchmark",
     "Format": "benchmark",
     "Grade": "benchmark",
+    "Judge": "judges.verdict",
     "ModelOptions": "llm.options",
+    "Part": "benchmark",
+    "Place": "benchmark",
     "PlayOptions": "play.options",
     "Report": "report.model",
+    "Scenario": "benchmark",
+    "Source": "benchmark",
+    "Task": "benchmark",
+    "Tool": "benchmark",
+    "Toolbox": "benchmark.environment",
+    "Verdict": "judges.verdict",
+    "Weight": "benchmark",
     "audit": "pipeline",
     "gate": "release.gate",
     "grade": "sources",

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from auditor.benchmark import Benchmark
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
+from auditor.judges.plugged import chosen_judges
 from auditor.judges.verdict import Judge
 from auditor.llm.client import Client
 from auditor.llm.options import ModelOptions
 from auditor.play.options import PlayOptions
+from auditor.plugins.guard import noting_faults
 from auditor.replay.options import REPLAY_SECONDS
 from auditor.report.build import build_report
 from auditor.report.model import Report, no_such_task
@@ -22,7 +24,8 @@ from auditor.rules.select import select_rules
 from auditor.runs.options import RunOptions
 from auditor.sources import load
 from auditor.witnesses.levels import Levels
-from auditor.witnesses.registry import WITNESSES, chosen_levels
+from auditor.witnesses.plugins import account
+from auditor.witnesses.registry import WITNESSES, built_in_ids, chosen_levels
 from auditor.witnesses.witness import Options, Testimony, gathered, readable, standing
 
 if TYPE_CHECKING:
@@ -68,9 +71,11 @@ def audit(
     levels = chosen_levels(checks or {}, ignore)
     cases = select_cases(open_context(source, rules), tasks, split)
     named = [judges] if isinstance(judges, str) else judges
+    plugged, others = chosen_judges([judge for judge in named if isinstance(judge, str)])
+    own = [*plugged, *(judge for judge in named if not isinstance(judge, str))]
     with Client(models) as client:
-        names = client.models([judge for judge in named if isinstance(judge, str)])
-        panel = model_judges(names, client, rubric, rebuttal, verdicts) + [j for j in named if not isinstance(j, str)]
+        names = client.models(others)
+        panel = model_judges(names, client, rubric, rebuttal, verdicts) + own
         heard = (
             runs if isinstance(runs, RunOptions) else RunOptions(runs=[runs] if isinstance(runs, str | Path) else runs)
         )
@@ -142,6 +147,7 @@ def examine(
     options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {}, whole_set=whole_set)
     testimonies: list[Testimony] = []
     with (
+        noting_faults() as faults,
         _on_tools(cases, replay, replay_timeout) as cases,
         _with_play(options, readable(cases), play) as (options, played),
     ):
@@ -150,6 +156,7 @@ def examine(
             earlier = gathered([testimony.at(options.levels, raising=False) for testimony in testimonies])
             testimonies.append(witness.hear(cases, standing(earlier), options))
     testimonies += [Testimony(incomplete=played.incomplete)] if played else []
+    testimonies.append(account(cases[0].context.benchmark, faults, options.levels, built_in_ids))
     report = build_report(cases, testimonies, coverage_k, options.levels)
     return Examination(with_scope(report, cases[0].context.benchmark), list(cases), played)
 

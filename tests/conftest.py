@@ -21,9 +21,10 @@ def pytest_configure():
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
-    """No test sees the user's cache, data or keys, and none downloads a benchmark."""
+    """No test sees the user's cache, data, keys or plug-ins, and none downloads a benchmark."""
     monkeypatch.setenv("AUDIT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("AUDIT_DATA_DIR", str(SHARED / "data"))
+    monkeypatch.setenv("AUDIT_SKIP_PLUGINS", "all")
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("LINES", "24")
     monkeypatch.setattr("auditor.replay.expected.LATER", 0)  # only a test of the clock need wait for it

@@ -12,6 +12,7 @@ from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.script import Script, script_of_turns
 from auditor.benchmark.task import Benchmark, Task, Tool
 from auditor.benchmark.values import Steps
+from auditor.errors import AuditError
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,10 @@ def _noted(task: Task, part: str, argument: Steps) -> Place | None:
     return None if argument else task.places.get(part)
 
 
+def _not_editable(file: Path, edits: Sequence[Edit]) -> bytes:
+    raise AuditError(f"The format of {file} cannot write edits back.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
     name: str
@@ -78,8 +83,8 @@ class Format:
 
     None if it has no value of its own in the file. An optional part has a place even where it is left out.
     """
-    lines: Callable[[Iterable[Place]], Mapping[Place, int]]
-    edit: Callable[[Path, Sequence[Edit]], bytes]
+    lines: Callable[[Iterable[Place]], Mapping[Place, int]] = lambda places: {}
+    edit: Callable[[Path, Sequence[Edit]], bytes] = _not_editable
     """A file's content after the edits that are in it. It writes nothing, and refuses with an `AuditError`."""
     rejection: Callable[[Task], Rejection | None] = lambda task: None
     package: Package | None = None

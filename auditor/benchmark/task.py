@@ -311,6 +311,8 @@ class Benchmark:
     """The score that the user chose, for the tasks and for runs on them, where a file records several."""
     remarks: tuple[str, ...] = field(default=(), kw_only=True)
     """What its reader chose or left out, for the user to know."""
+    plugin_faults: Mapping[Any, str] = field(default_factory=dict, kw_only=True)
+    """By plug-in, how each format failed that could not say whether this source is its own."""
 
     def offered(self, task: Task) -> Mapping[str, Tool]:
         """The tools that the agent has in this task. Empty if they are not known, or if the task offers none."""

@@ -30,7 +30,7 @@ def generate(
     from auditor.benchmark.values import count
 
     source, how, _ = how.settled(source)
-    with asking(models, format) as asked:
+    with asking(models, format, models_only=True) as asked:
         model, context = asked.only("write the tasks"), how.open(source)
         if out:
             _refuse_to_replace(out / "tasks.json")

@@ -61,7 +61,7 @@ def learn(
     context = open_context(how.load(source), settings.rules)
     benchmark = context.benchmark
     players = players.on(benchmark) if loop.play else players
-    with asking(players.among(models) if loop.play else models, format) as asked:
+    with asking(players.among(models) if loop.play else models, format, models_only=True) as asked:
         if asked.names or not loop.play:
             model = asked.only("learn from the runs")
         given = read_runs(runs, benchmark) if runs else []

@@ -32,7 +32,8 @@ class Rubric(StrEnum):
 @dataclass(frozen=True)
 class ModelFlags:
     judge: Annotated[
-        list[str] | None, Option(metavar="PROVIDER/MODEL", help="openai/..., anthropic/... or offline/.... Repeatable.")
+        list[str] | None,
+        Option(metavar="PROVIDER/MODEL", help="openai/..., anthropic/..., offline/... or a plug-in. Repeatable."),
     ] = None
     base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server or a gateway.")] = None
     server: Annotated[list[str] | None, Option(metavar="MODEL=URL", help="One model's server. Repeatable.")] = None
@@ -113,20 +114,27 @@ def _refuse_unused(options: ModelOptions, models: set[str]) -> None:
 
 
 @contextmanager
-def asking(flags: ModelFlags, format: str) -> Iterator[Models]:
-    """The client and judges for one command. On a dry run the command ends with this block."""
+def asking(flags: ModelFlags, format: str, models_only: bool = False) -> Iterator[Models]:
+    """The client and judges for one command. On a dry run the command ends with this block.
+
+    `models_only` is for a command that scores no task, and so has no use for a plug-in's judge.
+    """
+    from auditor.judges.plugged import chosen_judges
     from auditor.judges.recorded import Recorder
     from auditor.llm.client import Client
     from auditor.pipeline import model_judges
 
+    plugged, named = chosen_judges(flags.judge or ())
+    if models_only and (unusable := [name for name in flags.judge or () if name not in named]):
+        raise AuditError(f"The judge '{unusable[0]}' scores tasks. This command needs a model: --judge PROVIDER/MODEL.")
     with Client(flags.options()) as client:
         if flags.players:
             client.models(flags.players)
-        has_judge = any(name != "local" for name in flags.judge or ()) or flags.export_requests or flags.answers
-        names = client.models(flags.judge or ()) if has_judge or not flags.players else []
+        has_judge = any(name != "local" for name in named) or flags.export_requests or flags.answers
+        names = client.models(named) if has_judge or not flags.players else []
         _refuse_unused(client.options, {*names, *flags.players})
         judges = model_judges(names, client, flags.rubric.value, flags.rebuttal, flags.verdicts or ())
-        yield Models(client, names, [Recorder(judge) for judge in judges])
+        yield Models(client, names, [Recorder(judge) for judge in (*judges, *plugged)])
     if flags.dry_run:
         estimate = client.estimate()
         if format == Format.JSON:

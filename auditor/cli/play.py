@@ -49,7 +49,7 @@ def play(
     tasks = [case.task for case in select_cases(context, task or (), split or settings.split)]
     python, players = interpreter(replay, context.benchmark), players.on(context.benchmark)
     advice = read_guidelines(guidelines, min_support) if guidelines else ""
-    with asking(players.among(models), format) as asked:
+    with asking(players.among(models), format, models_only=True) as asked:
         if len(asked.names) > 1:
             asked.only("grade the statements")
         options = players.options(asked, advice, repeat_failures)

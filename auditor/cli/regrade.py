@@ -59,7 +59,7 @@ def regrade(
         raise AuditError("Give --runs PATH, or set `runs` in audit.toml.")
     context = open_context(how.load(source), settings.rules)
     tasks = {case.task.id for case in select_cases(context, task or (), split or settings.split)}
-    with asking(models, format) as asked:
+    with asking(models, format, models_only=True) as asked:
         with Session(replay, context.benchmark, replay_timeout) if replay else nullcontext() as toolbox:
             recorded = read_runs(
                 paths, context.benchmark, keep_calls=True, keep_records=True, toolbox=toolbox, any_version=True

@@ -73,7 +73,7 @@ def draft(
 
     source, how, _ = how.settled(source)
     file = _target(out, force)
-    with asking(models, format) as asked:
+    with asking(models, format, models_only=True) as asked:
         result = draft_pack(Context(how.load(source), None), asked.client, asked.only("write the pack"))
     _deliver(result.toml, file, format, vars(result))
     for rule, problem in result.dropped.items():

@@ -59,7 +59,7 @@ class Client:
             if not name or not (provider in ("openai", "anthropic", "offline") or options.url_of(model)):
                 raise AuditError(
                     f"'{model}' names no known model provider. Write openai/MODEL, anthropic/MODEL or offline/NAME; "
-                    "for another server, openai/MODEL with --base-url."
+                    "for another server, openai/MODEL with --base-url. `audit list` shows the plug-ins' judges."
                 )
             if options.seed is not None and provider == "anthropic":
                 raise AuditError(f"{model} takes no seed. Leave out --model-seed.")

@@ -5,6 +5,7 @@ from auditor.checks.registry import RETIRED
 from auditor.report.gaps import undecided_rule
 from auditor.report.model import Report, TaskReport
 from auditor.report.scope import unread_tasks
+from auditor.witnesses.registry import built_in_ids
 
 _UNSEEN = {"database": "there is no database", "set-up": "set-up calls hide its starting state"}
 
@@ -21,6 +22,10 @@ def is_unreadable(task: TaskReport) -> bool:
 
 def _rules(report: Report) -> set[str]:
     return {rule for item in report.policy.items for rule in item.rules}
+
+
+def _plugged_checks(report: Report) -> set[str]:
+    return {plugin.name for plugin in report.plugins if (plugin.kind, plugin.status) == ("check", "ok")}
 
 
 def _unseen(report: Report) -> dict[str, set[str]]:
@@ -45,6 +50,8 @@ class Recheck:
         self.witnesses = {witness for witness, on_both in heard.items() if on_both} | set(common_judges(before, after))
         self._after = after
         self._dropped = _rules(before) - _rules(after)
+        declared = {plugin.name for plugin in before.plugins if plugin.kind == "check"} - built_in_ids()
+        self._unplugged = declared - _plugged_checks(after)
         self._policy_lost = bool(before.policy.items) and not after.policy.items
         self._unseen_before, self._unseen = _unseen(before), _unseen(after)
         self._unread = {check: set(tasks) for check, tasks in unread_tasks(after).items()}
@@ -62,6 +69,8 @@ class Recheck:
             return "the check is retired"
         if after.check_levels.get(finding.check) in ("off", "note"):
             return "the check is switched off"
+        if finding.check in self._unplugged:
+            return "its plug-in failed, or is off or gone"
         if finding.witness not in self.witnesses:
             return f"{finding.witness} had no say on the new version"
         if after.incomplete and finding.witness != "checks":

@@ -152,6 +152,16 @@ class ReplayHint(BaseModel):
     """None if no interpreter was found. The command then has `PYTHON` in its place."""
 
 
+class PluginReport(BaseModel):
+    kind: str
+    name: str
+    package: str
+    version: str
+    status: str
+    """`ok`, `failed` or `off`."""
+    failure: str | None = None
+
+
 class Report(_WithSections):
     format_version: int = 1
     source: str
@@ -171,6 +181,8 @@ class Report(_WithSections):
     prompt_versions: dict[str, str] = {}
     replay_hint: ReplayHint | None = None
     """How to run the benchmark's own code, if it has some and that was not done."""
+    plugins: list[PluginReport] = []
+    """Those that were installed."""
     gate: Gate | None = None
     panel: Panel | None = None
     runs: RunsReport | None = None

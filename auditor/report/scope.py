@@ -22,10 +22,12 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
     command = shlex.join(["audit", "run", source, *options]).replace("\n", " ")
     replayed = tools_run or any("replay" in task.not_assessed for task in tasks)
     hint = None if replayed else _replay_hint(benchmark, command)
+    # A plug-in's judge need not be a model.
+    reader = "a judge" if any(p.kind == "judge" and p.name in report.judges for p in report.plugins) else "a model"
     parts = (
         f"Tools run{_share(tools_run, len(tasks))}" if tools_run else "Tools not run",
         f"policy checked{_share(policy_checked, len(tasks))}" if policy_checked else "policy not checked",
-        f"a model read {read:,} of {count(len(tasks), 'scenario')}" if read else "no model read the scenarios",
+        f"{reader} read {read:,} of {count(len(tasks), 'scenario')}" if read else "no model read the scenarios",
         *_references(benchmark, {task.id for task in tasks}),
     )
     scope = Scope(

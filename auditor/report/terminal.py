@@ -18,6 +18,7 @@ from auditor.report.scope import all_clear, next_lines, scope_lines
 
 _SCREEN = 24
 _TALLEST = 45
+_REASON_LINES = 3
 _MOST_GAPS = 2
 _FORMS = {"fit": ".2f", "policy": ".2f", "complexity": ".1f", "coverage": ".0%", "clarity": ".2f"}
 
@@ -28,8 +29,8 @@ Groups = dict[tuple[str, str], list[str]]
 def print_summary(report: Report, out: Console) -> None:
     width = out.width
     head, foot = list(_head(report, width)), list(_foot(report, width))
-    # The last row of the screen is the shell's prompt, and a long command in the foot wraps.
-    wrapped = sum(max(line.cell_len - 1, 0) // width for line in foot)
+    # The last row of the screen is the shell's prompt, and a long reason or command wraps.
+    wrapped = sum(max(line.cell_len - 1, 0) // width for line in (*head, *foot))
     room = min(max(out.height, _SCREEN), _TALLEST) - 1 - len(head) - len(foot) - wrapped
     causes = _causes(report)
     lines: list[Text] = []
@@ -66,7 +67,7 @@ def _head(report: Report, width: int) -> Iterator[Text]:
     yield figure_line(report, _FORMS)
     yield from _not_assessed(report, width)
     for reason in report.incomplete[:3]:
-        yield one_line(("Incomplete: ", "bold red"), reason, width=width)
+        yield one_line(("Incomplete: ", "bold red"), reason, width=_REASON_LINES * width)
     for gap in report.gaps[:_MOST_GAPS]:
         names = _fitted(gap.tasks, width - cell_len(f"Not checked: {gap.message}: "))
         yield one_line(("Not checked: ", "bold red"), gap.message, f": {names}" if names else "", width=width)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from auditor.benchmark import Benchmark, Source
+from auditor.benchmark import Benchmark, Format, Source
 from auditor.errors import AuditError, suggestion
 from auditor.files import present
 from auditor.sources import catalog
 from auditor.sources.detect import detect
-from auditor.sources.formats import format_named, grade
+from auditor.sources.formats import claimed, format_named, grade
 from auditor.sources.tool_code import with_code
 
 __all__ = ["format_named", "grade", "load"]
@@ -40,10 +40,22 @@ def load(
         scorer=scorer,
     )
     # The catalog's folders are all τ domains, so they need not wait for detection.
-    kind, wanted = (format_named("tau"), wanted) if is_listed and wanted.path.is_dir() else detect(wanted)
-    if columns and not kind.has_columns:
-        raise AuditError(f"--column is for a plain table, and {name} is not one.")
-    return replace(with_code(kind.read(wanted)), scorer=scorer)
+    if is_listed and wanted.path.is_dir():
+        return _read(format_named("tau"), wanted)
+    plugged, faults = claimed(wanted)
+    try:
+        return replace(_read(*(plugged or detect(wanted))), plugin_faults=faults)
+    except AuditError as error:
+        if plugged or not faults:
+            raise
+        # The source may be in the very format whose plug-in failed.
+        raise AuditError("\n".join([str(error), *(p.failure(cause) for p, cause in faults.items())])) from None
+
+
+def _read(kind: Format, source: Source) -> Benchmark:
+    if source.columns and not kind.has_columns:
+        raise AuditError(f"--column is for a plain table, and {source.name} is not one.")
+    return replace(with_code(kind.read(source)), scorer=source.scorer)
 
 
 def _path(name: str | Path) -> Path:

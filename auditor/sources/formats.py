@@ -1,12 +1,17 @@
-"""The one list of formats. Each is imported when it is first needed."""
+"""The one list of formats, and those that plug-ins add. Each is imported when it is first needed."""
 
+from dataclasses import replace
+from functools import cache
 from importlib import import_module
 
-from auditor.benchmark import Attempt, Benchmark, Format, Grade, Task
+from auditor.benchmark import Attempt, Benchmark, Format, Grade, Source, Task
 from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.format import Package
 from auditor.benchmark.script import Script
 from auditor.errors import AuditError
+from auditor.plugins.guard import PluginError
+from auditor.plugins.installed import Loaded, Plugin, installed, load_plugins
+from auditor.sources.plugged import accept_format
 
 FORMATS = {
     "inspect": "auditor.sources.inspect_log",
@@ -21,10 +26,36 @@ FORMATS = {
 
 
 def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        raise AuditError(f"No format is called '{name}'. The formats are: {', '.join(FORMATS)}.")
-    found: Format = import_module(FORMATS[name]).FORMAT
-    return found
+    if name in FORMATS:
+        found: Format = import_module(FORMATS[name]).FORMAT
+        return found
+    added = {kind.name: kind for kind in plugged_formats().working.values()}
+    if name not in added:
+        raise AuditError(f"No format is called '{name}'. The formats are: {', '.join([*FORMATS, *added])}.")
+    return added[name]
+
+
+def plugged_formats() -> Loaded[Format]:
+    return _plugged(tuple(plugin for plugin in installed("format") if not plugin.is_off))
+
+
+@cache
+def _plugged(switched_on: tuple[Plugin, ...]) -> Loaded[Format]:
+    """Kept for as long as the same ones are on, since every grade asks for its task's format."""
+    return load_plugins("format", FORMATS, accept_format)
+
+
+def claimed(source: Source) -> tuple[tuple[Format, Source] | None, dict[Plugin, str]]:
+    """The first plug-in's format that recognises what the user named, and the faults of those that cannot say."""
+    named = source if source.path.is_dir() else replace(source, file=source.path)
+    faults = dict(plugged_formats().failed)
+    for plugin, kind in plugged_formats().working.items():
+        try:
+            if kind.recognises(named):
+                return (kind, named), faults
+        except PluginError as error:
+            faults[plugin] = str(error)
+    return None, faults
 
 
 def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:

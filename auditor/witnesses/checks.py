@@ -10,6 +10,7 @@ from auditor.checks.not_checked import unread
 from auditor.checks.registry import CHECKS
 from auditor.judges import local
 from auditor.judges.verdict import Verdict
+from auditor.sources.formats import FORMATS
 from auditor.witnesses.levels import at_levels
 from auditor.witnesses.witness import Findings, Options, Testimony, Witness, readable
 from auditor.workers import spread
@@ -38,8 +39,9 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
             case.release()
         return found, verdict
 
-    # Forked workers would all talk to the open tools over one pipe.
-    in_one_process = keep or context.toolbox is not None or len(cases) < _LEAST_SPREAD
+    # Forked workers would all talk to the open tools over one pipe, and would keep a plug-in's faults to themselves.
+    cannot_fork = context.toolbox is not None or any(case.task.format not in FORMATS for case in cases)
+    in_one_process = keep or cannot_fork or len(cases) < _LEAST_SPREAD
     inspected = list(map(inspect, cases)) if in_one_process else spread(inspect, cases)
     verdicts = {}
     for case, (found, verdict) in zip(cases, inspected, strict=True):

@@ -5,12 +5,22 @@ from collections.abc import Iterable, Mapping
 from auditor.checks.case import Check
 from auditor.checks.registry import RETIRED
 from auditor.errors import AuditError, suggestion
-from auditor.witnesses import checks, judges, policy, replay, runs
+from auditor.plugins.installed import installed
+from auditor.witnesses import checks, judges, plugins, policy, replay, runs
 from auditor.witnesses.levels import LEVELS, Level, Levels
 from auditor.witnesses.witness import Witness
 
+
+def built_in_ids() -> set[str]:
+    own = (check for witness in WITNESSES if witness is not _PLUGINS for check in witness.checks())
+    return {check.id for check in (*own, *RETIRED)}
+
+
+_PLUGINS = plugins.witness(built_in_ids)
+
 WITNESSES: list[Witness] = [
     replay.WITNESS,
+    _PLUGINS,
     checks.WITNESS,
     runs.WITNESS,
     judges.WITNESS,
@@ -20,14 +30,15 @@ WITNESSES: list[Witness] = [
 
 def every_check() -> list[Check]:
     """Every id that a user may name: first the checks that need no option, last the retired ones."""
-    in_order = sorted(WITNESSES, key=lambda witness: witness is not checks.WITNESS)
+    in_order = sorted(WITNESSES, key=lambda witness: (witness is not checks.WITNESS, witness is not _PLUGINS))
     return [*(check for witness in in_order for check in witness.checks()), *RETIRED]
 
 
 def chosen_levels(table: Mapping[str, str], ignore: Iterable[str] = ()) -> Levels:
     """A `[checks]` table with the checks to `ignore` switched off. A wrong id or level is refused."""
     chosen = [*table.items(), *((check, "off") for check in ([ignore] if isinstance(ignore, str) else ignore))]
-    known = [check.id for check in every_check()] if chosen else []
+    # Settings may name a plug-in's check that is broken or switched off.
+    known = sorted(built_in_ids() | {plugin.name for plugin in installed("check")}) if chosen else []
     levels: dict[str, Level] = {}
     for typed, word in chosen:
         check = typed.strip().lower().replace("_", "-")

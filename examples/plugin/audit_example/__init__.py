@@ -1,0 +1,1 @@
+"""A check, a format and a judge for `audit`."""
