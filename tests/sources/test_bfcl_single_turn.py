@@ -2,13 +2,14 @@ import json
 
 import pytest
 from bfcl_single import ANSWER, answers_of, entry, write
+from fake_vendor import attempt, claim, judgement
+from repair.test_rewrite import Scripted
 
 from auditor import AuditError, audit, load
 from auditor.benchmark import Action, Attempt
 from auditor.checks.case import Context
-from auditor.judges.attempts import try_attempt
 from auditor.judges.dossier import dossier
-from auditor.judges.schema import OtherAttempt
+from auditor.judges.model import ModelJudge
 from auditor.sources import grade
 
 SHOWN = 'forecast(city="Oslo" | "Oslo, Norway", days=1 | (left out))'
@@ -54,12 +55,16 @@ def test_a_relevance_set_needs_no_answers_and_grades_only_whether_a_call_is_made
     assert audit(file).tasks[0].findings == []
 
 
-@pytest.mark.parametrize(("city", "outcome"), [("oslo norway", "passes"), ("Oslo, NO", "fails")])
-def test_a_judge_s_attempt_is_tried_on_the_grader(tmp_path, city, outcome):
-    (case,) = Context(load(write(tmp_path, entry())), None).cases
-    edit = {"changes": 1, "before": 0, "tool": "forecast", "by_user": False, "arguments": json.dumps({"city": city})}
-    other = OtherAttempt(leaves_out=[], calls=[edit], does_not_say=[], says="", fails_statement=0)
-    assert try_attempt(case, other).outcome == outcome
+@pytest.mark.parametrize(("city", "reward"), [("oslo norway", 1), ("Oslo, NO", 0)])
+def test_a_judge_may_quote_a_function_and_its_attempt_is_tried_on_the_grader(tmp_path, city, reward):
+    """The answer is scripted, so this shows no judgement."""
+    quotes = [{"source": "policy", "text": "The weather to come."}]
+    answer = judgement(claim("", attempt=attempt(("forecast", {"city": city}, 1)), quotes=quotes, policy_items=[]))
+    cases = Context(load(write(tmp_path, entry())), None).cases
+    (verdict,) = ModelJudge("offline/model", Scripted(answer), rebuttal=False)(cases, {})
+    (finding,) = verdict.findings
+    assert (finding.verified, finding.refuted, finding.counterexample.reward) == (True, bool(reward), reward)
+    assert finding.evidence[0].source == "tools"
 
 
 def test_answers_pair_by_position_unless_questions_were_picked(tmp_path):
