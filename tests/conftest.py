@@ -61,6 +61,13 @@ def bfcl():
 
 
 @pytest.fixture(scope="session")
+def bfcl_sets(bfcl):
+    """The data folder of the installed bfcl-eval."""
+    where = subprocess.check_output([bfcl, "-c", "import bfcl_eval; print(bfcl_eval.__path__[0])"], text=True)
+    return Path(where.strip(), "data")
+
+
+@pytest.fixture(scope="session")
 def inspect_logs(tmp_path_factory):
     """By eval, the log that a real `inspect eval` wrote with its mock model. `sums.json` is in the JSON format."""
     if not importlib.util.find_spec("inspect_ai"):

@@ -51,7 +51,7 @@ class Counterexample(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     calls: tuple[dict[str, Any], ...]
-    """Each with its `name`, `arguments` and `requestor`, as the benchmark would write it."""
+    """Each with its `name`, `arguments` and `requestor`, as the benchmark would write it, and any `turn`."""
     said: tuple[str, ...]
     reward: float | None
     """None if the grader crashes, or if the parts that code can compute pass and another is unknown."""
@@ -65,7 +65,10 @@ class Counterexample(BaseModel):
     @classmethod
     def of(cls, attempt: Attempt, grade: Grade) -> "Counterexample":
         written = (call.wrapper or call for call in attempt.calls)
-        calls = tuple({"name": c.name, "arguments": c.arguments, "requestor": c.requestor} for c in written)
+        calls = tuple(
+            {"name": c.name, "arguments": c.arguments, "requestor": c.requestor} | ({"turn": c.turn} if c.turn else {})
+            for c in written
+        )
         apart = tuple(EndState(at=at, expected=b, attempt=a) for at, a, b in grade.differences[:_MOST_PLACES])
         return cls(calls=calls, said=attempt.said, reward=grade.reward, end_states=apart)
 

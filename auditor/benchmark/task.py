@@ -14,6 +14,9 @@ from auditor.benchmark.place import Place
 from auditor.benchmark.policy import Policy, squeezed
 from auditor.benchmark.values import Steps, brief, digest
 
+TURN = "@turn"
+"""Among the arguments that a model writes for a call, the turn in which it stands. No function has such a name."""
+
 
 class Part(StrEnum):
     """What a grader can look at. The values are τ's names, which reports and fingerprints store for every format."""
@@ -211,6 +214,11 @@ class Task:
     def fingerprint(self) -> str:
         """The one meaning of "the same task": its scenario, initial state and criteria."""
         return digest([self.scenario.parts, self.initial.key, self.criteria.key, self.malformed])
+
+    @property
+    def is_graded_by_turn(self) -> bool:
+        """Whether its calls are run, and the state and their results compared after each of the user's turns."""
+        return bool(self.turns) and self.criteria.grades(Part.STATE)
 
     def held_back(self, turn: int) -> dict[str, int]:
         """The tools that the agent does not have yet in a turn, counted from 1, with the turn that brings each."""

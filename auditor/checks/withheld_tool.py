@@ -5,6 +5,7 @@ from auditor.checks.case import Case, Check, cite_call
 
 
 def inspect(case: Case) -> Iterator[Finding]:
+    yield from _too_early(case)
     allowed, criteria = case.task.user_tools, case.task.criteria
     if allowed is None:
         return
@@ -23,4 +24,18 @@ def inspect(case: Case) -> Iterator[Finding]:
         )
 
 
-CHECK = Check("withheld-tool", "The user must call a tool that the task does not give them", on_task=inspect)
+def _too_early(case: Case) -> Iterator[Finding]:
+    for call in case.evidence.calls:
+        name, turn = call.action.name, call.action.turn
+        if turn and (offered := case.task.held_back(turn).get(name)):
+            yield CHECK.finding(
+                Weight.ERROR,
+                "fails-correct",
+                f"Turn {turn} expects a call to {name}, which the agent is offered only from turn {offered}.",
+                advice=f"Offer {name} from the start, or expect the call in turn {offered}.",
+                subject=f"{name} held back",
+                evidence=[Citation(source="task", at=f"turn {offered}", text=f"newly offers {name}"), cite_call(call)],
+            )
+
+
+CHECK = Check("withheld-tool", "The user or the agent must call a tool that they do not have", on_task=inspect)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from auditor.benchmark import Action, Attempt, Counterexample, Grade, Part
 from auditor.benchmark.environment import CannotStart, Lost
+from auditor.benchmark.task import TURN
 from auditor.checks.case import Case
 from auditor.checks.policy_rule import is_proof
 from auditor.checks.trials import with_arguments
@@ -64,7 +65,29 @@ def _built(case: Case, other: OtherAttempt) -> Attempt:
     for number, action in numbered.items():
         calls += added.get(number, []) + ([] if number in other.leaves_out else [action])
     said = [text for number, text in enumerate(criteria.must_say, 1) if number not in other.does_not_say]
-    return Attempt((*calls, *added.get(0, ())), (*said, *filter(None, [other.says.strip()])))
+    calls += added.get(0, ())
+    return Attempt(
+        tuple(_in_turns(case, calls) if case.task.is_graded_by_turn else calls),
+        (*said, *filter(None, [other.says.strip()])),
+    )
+
+
+def _in_turns(case: Case, calls: Sequence[Action]) -> list[Action]:
+    """A new call that names no turn is in that of the call after it, or else in the last."""
+    placed, following = list[Action](), len(case.task.turns)
+    for call in reversed(calls):
+        arguments = dict(call.arguments)
+        turn = arguments.pop(TURN, call.turn or following)
+        if type(turn) is not int or not 1 <= turn <= len(case.task.turns):
+            raise _Illegal(f"There is no turn {json.dumps(turn)}.")
+        is_expected = any((one.name, one.turn) == (call.name, turn) for one in case.task.criteria.actions)
+        if not is_expected and (offered := case.task.held_back(turn).get(call.name)):
+            raise _Illegal(f"{call.name} is offered only from turn {offered}.")
+        if not is_expected and case.offered and call.name not in case.offered:
+            raise _Illegal(f"There is no tool {call.name}.{suggestion(call.name, case.offered)}")
+        following = call.turn or following
+        placed.insert(0, replace(call, arguments=arguments, turn=turn))
+    return sorted(placed, key=lambda call: call.turn or 0)
 
 
 def _arguments(edit: CallEdit) -> dict[str, object]:
@@ -126,7 +149,7 @@ def _graded_without_tools(case: Case, attempt: Attempt) -> tuple[Grade, str]:
             raise _Illegal(f"There is no tool {call.name}.{suggestion(call.name, case.offered)}")
     graded = grade(case.task, attempt)
     ours, theirs = ([a.key for a in calls if case.context.usage.may_write(a)] for calls in (attempt.calls, expected))
-    if ours == theirs:  # the same writes end in the same state
+    if ours == theirs and not case.task.is_graded_by_turn:  # the same writes end in the same state
         same = {part: True for part in graded.unknown if part in (Part.STATE, Part.ASSERTIONS)}
         graded = replace(graded, parts={**graded.parts, **same})
     is_decided = graded.failed or set(graded.unknown) <= {Part.STATEMENTS}

@@ -14,6 +14,7 @@ from auditor.evidence.digest import record_lines
 from auditor.evidence.text import clip
 from auditor.judges.matching import Matcher, task_terms
 from auditor.judges.outcome import HOW_TO_READ, outcome_block
+from auditor.judges.turns import initial_records
 from auditor.llm.request import block
 from auditor.sources import format_named
 
@@ -129,6 +130,8 @@ def dossier(case: Case, findings: Sequence[Finding] = (), with_database: bool = 
     setup += [f"earlier message: {clip(brief(message), 600)}" for message in unseen]
     setup += [f"user's side: {clip(brief(data), 1500)}" for data in [task.initial.user_data] if data]
     blocks["records"] = "\n".join([*(f"{place}: {text}" for place, text in record_lines(case.evidence)), *setup])
+    if task.is_graded_by_turn and (real := initial_records(case)):
+        blocks["records"] = real
     facts = tuple(sorted((f for f in findings if is_fact(f)), key=lambda finding: finding.rank))
     numbered = [f"{n}. {finding.severity}: {finding.message}" for n, finding in enumerate(facts, 1)]
     blocks["facts"] = "\n".join([*numbered, *_effects(case)])

@@ -2,6 +2,7 @@
 
 from auditor.benchmark import Action, Part
 from auditor.checks.case import Case
+from auditor.judges.turns import turn_lines
 
 HOW_TO_READ = (
     "The note in brackets after an expected action says all that is graded about it. `effect`: what it changes, if "
@@ -21,6 +22,8 @@ _GRADED_BY = {
 def outcome_block(case: Case) -> str:
     criteria = case.task.criteria
     graded = ", ".join(part for part in sorted(Part) if criteria.grades(part)) or "nothing"
+    if case.task.is_graded_by_turn:
+        return "\n".join([f"graded: {graded}", *turn_lines(case)])
     untargeted = "" if criteria.has_target else " (the task states no end state, so none is compared)"
     notes = {f"action {number}": _note(case, action) for number, action in enumerate(criteria.actions, 1)}
     # Criteria outside the reward are the authors' notes on the answer, and cannot fail an agent.

@@ -13,6 +13,7 @@ from auditor.repair.accepted import accepted_defaults
 from auditor.repair.entry import cited_call, place_of, value_at
 from auditor.repair.mechanical_choice import stated_choices
 from auditor.repair.model import Repair
+from auditor.repair.turn_edits import turn_repairs
 from auditor.replay.expected import REPLAY_FAILS
 
 _MEANT = re.compile(r"'(\w+)'")
@@ -22,7 +23,7 @@ def mechanical_repairs(case: Case, findings: Sequence[Finding]) -> list[Repair]:
     """For those of a task's findings that have one. No two of them edit the same value."""
     if case.task.malformed:
         return []
-    makers = (_dropped_calls, stated_choices, _uncompared_text, _renamed_keys, accepted_defaults)
+    makers = (_dropped_calls, stated_choices, _uncompared_text, _renamed_keys, accepted_defaults, turn_repairs)
     return [repair for make in makers for repair in make(case, findings)]
 
 

@@ -29,7 +29,7 @@ def stated_choices(case: Case, findings: Sequence[Finding]) -> Iterator[Repair]:
         if (sentence := _sentence(case, finding))
     }
     parts = case.task.scenario.parts
-    if not (sentences and parts):
+    if not (sentences and parts) or case.task.turns:  # no agent can ask a scripted user
         return
     place = place_of(case.task, next((name for name in _PARTS if name in parts), list(parts)[-1]))
     if place and isinstance(text := value_at(case.task, place), str):

@@ -8,6 +8,10 @@ MECHANICAL = "mechanical"
 """The proposer of a repair that needed no model."""
 
 
+class Unusable(Exception):
+    """An edit that cannot be made. The message is for the model's second try, so it holds no path or task id."""
+
+
 @dataclass(frozen=True)
 class Repair:
     task: str

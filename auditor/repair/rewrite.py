@@ -7,9 +7,9 @@ from auditor.benchmark import Finding
 from auditor.checks.case import Case
 from auditor.llm.client import Client
 from auditor.llm.request import Failure, Request
-from auditor.repair.model import Repair
+from auditor.repair.model import Repair, Unusable
 from auditor.repair.rewrite_dossier import joined, prefix, repair_blocks
-from auditor.repair.rewrite_edits import Unusable, edits_of
+from auditor.repair.rewrite_edits import edits_of
 from auditor.repair.rewrite_schema import Rewrite, Rewrites
 
 

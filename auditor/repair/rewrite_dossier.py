@@ -107,4 +107,6 @@ def attempt_text(finding: Finding) -> str:
     if example is None:
         return ""
     calls = [str(Action(call["name"], call["arguments"], call.get("requestor", "assistant"))) for call in example.calls]
+    turns = [f" in turn {call['turn']}" if "turn" in call else "" for call in example.calls]
+    calls = [call + turn for call, turn in zip(calls, turns, strict=True)]
     return "; ".join([*(calls or ["no call"]), *(f'the agent says "{clip(words)}"' for words in example.said)])

@@ -15,23 +15,21 @@ from auditor.checks.trials import with_arguments
 from auditor.errors import dotted
 from auditor.repair.accepted import changed_values
 from auditor.repair.entry import place_of, value_at
+from auditor.repair.model import Unusable
 from auditor.repair.rewrite_dossier import notes
 from auditor.repair.rewrite_schema import CallChange, RecordEdit, Rewrite, SentenceEdit, TextEdit
+from auditor.repair.turn_edits import edits_in_turns
 from auditor.sources import format_named
 
 _LISTS = {"say": "communicate_info", "statement": "nl_assertions"}
 _DATABASE = "db.json"
 
 
-class Unusable(Exception):
-    """An edit that cannot be made. The message is for the model's second try, so it holds no path or task id."""
-
-
 def edits_of(rewrite: Rewrite, case: Case) -> tuple[Edit, ...]:
     task = case.task
     edits = (
         *_text_edits(task, rewrite.texts),
-        *_call_edits(case, rewrite.calls),
+        *(_turn_edits if task.is_graded_by_turn else _call_edits)(case, rewrite.calls),
         *_sentence_edits(task, rewrite.sentences),
         *(edit for record in rewrite.records for edit in _record_edits(case, record)),
     )
@@ -137,6 +135,16 @@ def _accepted_call(task: Task, change: CallChange, position: int, entry: Callabl
     if old.name != change.tool:
         return [Edit("set", _place(task, change.label), entry(change.tool, accepted))]
     return list(changed_values(task, change.label, old.accepted or {}, accepted))
+
+
+def _turn_edits(case: Case, changes: Sequence[CallChange]) -> Iterator[Edit]:
+    numbers = {f"action {number}": number for number in range(1, len(case.task.criteria.actions) + 1)}
+    _once([change.label for change in changes if change.kind != "add"])
+    for change in changes:
+        if change.label not in numbers and (change.label or change.kind != "add"):
+            raise Unusable(f"There is no '{change.label}' at which to {change.kind} a call.")
+        call = None if change.kind == "remove" else _as_written(case, change)
+        yield from edits_in_turns(case.task, numbers.get(change.label), call, is_added=change.kind == "add")
 
 
 def _as_written(case: Case, change: CallChange) -> Action:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from auditor.benchmark import Finding, Part
 from auditor.benchmark.values import leaves
-from auditor.checks import default_fails, free_text_graded, no_effect, open_choice, unknown_field
+from auditor.checks import default_fails, dictated_text, free_text_graded, no_effect, open_choice, unknown_field
 from auditor.checks.case import Case
 from auditor.evidence.model import Call
 from auditor.repair.model import MECHANICAL, Repair
@@ -58,6 +58,8 @@ class Change:
 
     @cached_property
     def changes_outcome(self) -> bool:
+        if self.old.task.is_graded_by_turn:  # every call's result is graded, in its turn
+            return [turn.calls for turn in self.old.task.turns] != [turn.calls for turn in self.new.task.turns]
         kept = [call.action.key for call in deeds(self.new)]
         before = deeds(self.old)
         needed = [call.action.key for call in before if not self._is_redundant(call)]
@@ -76,7 +78,8 @@ class Change:
             Part.ASSERTIONS: old.assertions == new.assertions,
         }
         grades_alike = old.basis == new.basis and all(same for part, same in graded.items() if part in old.basis)
-        return grades_alike and not (self.rewords or self.moves_start)
+        same_turns = not self.old.task.is_graded_by_turn or self.old.task.turns == self.new.task.turns
+        return grades_alike and same_turns and not (self.rewords or self.moves_start)
 
     @cached_property
     def open_question(self) -> str | None:
@@ -89,7 +92,7 @@ class Change:
             yield "a model wrote the repair"
         if not all(map(is_by_code, self.repair.findings)):
             yield "no check can look for the finding again"
-        if self._only_renames() or self._only_accepts_defaults():
+        if self._only_renames() or self._only_accepts_defaults() or self._only_takes_dictation():
             return
         if self.changes_outcome:
             yield "the expected outcome has changed"
@@ -116,6 +119,11 @@ class Change:
     def _only_accepts_defaults(self) -> bool:
         """The call that now passes too is the author's own, in its other form."""
         return self.repair.proposer == MECHANICAL and self._mends_only(default_fails.CHECK.id)
+
+    def _only_takes_dictation(self) -> bool:
+        """A scripted user's words reach the agent as they stand, so a text that they quote is the right one."""
+        is_quoted = all(finding.witness == "checks" for finding in self.repair.findings)
+        return self.old.task.is_graded_by_turn and is_quoted and self._mends_only(dictated_text.CHECK.id)
 
     def _only_states_choice(self) -> bool:
         new = self.new.task.scenario.parts

@@ -77,5 +77,7 @@ def _schemas(benchmark: Benchmark, file: Path) -> Path | None:
 
 def _as_before(new: Task, old: Task) -> Task:
     """An unchanged task stays the same object, and a changed one does not point into the copy."""
-    is_same = new.raw == old.raw and new.fingerprint == old.fingerprint
+    is_same = new.raw == old.raw and new.fingerprint == old.fingerprint and new.turns == old.turns
+    # The copy is read with one list of schemas, which does not say what a task offers of them.
+    new = replace(new, tools=old.tools) if new.tools is None else new
     return old if is_same else replace(new, splits=old.splits, file=old.file, place=old.place, places=old.places)

@@ -42,20 +42,20 @@ def cannot_start(case: Case, failure: CannotStart) -> Finding:
     )
 
 
-def _wait_after(rehearsal: Rehearsal) -> None:
+def wait_after(rehearsal: Rehearsal) -> None:
     time.sleep(max(rehearsal.ended + LATER - time.monotonic(), 0))
 
 
 def is_repeatable(case: Case, position: int, rehearsal: Rehearsal) -> bool:
     """Whether an expected action gives the same result later. The grader crashes on one that does not."""
-    _wait_after(rehearsal)
+    wait_after(rehearsal)
     again = case.trials.replies(case.task.criteria.actions[: position + 1])[-1]
     return again.text == rehearsal.replies[position].text
 
 
 def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
     rehearsal = toolbox.rehearsal(case.task)
-    _wait_after(rehearsal)
+    wait_after(rehearsal)
     attempt = replace(Attempt.expected(case.task), results=tuple(reply.text for reply in rehearsal.replies))
     tried = case.trials.of(attempt)
     calls, found, unmet = case.evidence.calls, list[Finding](), list[Finding]()

@@ -14,7 +14,7 @@ from auditor.benchmark.environment import CannotStart, Lost, Rehearsal, Toolbox,
 from auditor.benchmark.values import count, listing
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.usage import Usage
-from auditor.replay import expected, right_attempts, unstated, wrong_attempts
+from auditor.replay import expected, right_attempts, turns, unstated, wrong_attempts
 from auditor.replay.rule_mismatch import RULE_MISMATCH, rule_mismatches
 from auditor.replay.session import Session
 
@@ -27,6 +27,7 @@ CHECKS = (
     unstated.UNASKED_OPTION,
     unstated.HIDDEN_LABEL,
     wrong_attempts.UNNEEDED_WRITE,
+    turns.UNGRADED_TURN,
     RULE_MISMATCH,
     VERSION_MISMATCH,
 )
@@ -112,6 +113,7 @@ def replay_cases(cases: Sequence[Case]) -> Replayed:
     assert toolbox is not None
     extra_writes = wrong_attempts.ExtraWrites(_rehearsals(cases, toolbox))
     lacking: dict[str, list[str]] = defaultdict(list)
+    too_early: dict[Case, Finding] = {}
     for case in _tracked(cases, "Probing"):
         stage, missing = "", []
         try:
@@ -119,9 +121,13 @@ def replay_cases(cases: Sequence[Case]) -> Replayed:
             missing = [] if toolbox.is_own else _missing(case.task, rehearsal)
             if case.changes is None:
                 raise Lost(f"{toolbox.name} lacks {missing[0].name}")
-            result.findings[case] += [*expected.failures(case, toolbox), *rule_mismatches(case, rehearsal)]
-            stage = "in a probe: "
-            result.findings[case] += _probes(case, rehearsal, extra_writes)
+            if case.task.is_graded_by_turn:
+                result.findings[case] += turns.findings(case, rehearsal)
+                too_early |= {case: found} if (found := turns.too_early(case)) else {}
+            else:
+                result.findings[case] += [*expected.failures(case, toolbox), *rule_mismatches(case, rehearsal)]
+                stage = "in a probe: "
+                result.findings[case] += _probes(case, rehearsal, extra_writes)
         except CannotStart as failure:
             if excuse := _excuse(case, failure, toolbox):
                 result.lost[case] = excuse
@@ -133,7 +139,7 @@ def replay_cases(cases: Sequence[Case]) -> Replayed:
         for name in dict.fromkeys(call.name for call in missing):
             lacking[name].append(case.task.id)
         case.release()
-    for about, finding in extra_writes.findings():
+    for about, finding in (*extra_writes.findings(), *turns.told(too_early)):
         result.findings[about].append(finding)
     result.findings[None] += (_lacks(toolbox.name, name, tasks) for name, tasks in sorted(lacking.items()))
     return result

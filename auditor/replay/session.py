@@ -108,7 +108,7 @@ class Session:
         return result
 
     def _rehearse(self, task: Task) -> Rehearsal:
-        if task.turns:
+        if task.is_graded_by_turn:
             return self._rehearse_turns(task)
         with self.open(task) as environment:
             replies = environment.run(task.criteria.actions)

@@ -43,7 +43,8 @@ def trial_sentence(finding: Finding) -> str:
 
 def _call_differences(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> Iterator[str]:
     made = [
-        Action(call["name"], call.get("arguments", {}), call.get("requestor", "assistant")) for call in attempt.calls
+        Action(call["name"], call.get("arguments", {}), call.get("requestor", "assistant"), turn=call.get("turn"))
+        for call in attempt.calls
     ]
     unmatched = {number: action.wrapper or action for number, action in enumerate(expected.actions, 1)}
     if unmatched and not made:
@@ -58,7 +59,7 @@ def _call_differences(attempt: Counterexample, expected: Criteria, writes: Calla
             partners[place] = number
             yield f"changes action {number}, {call.name}: {', '.join(_changed_arguments(call, unmatched.pop(number)))}"
         else:
-            yield f"adds {call}"
+            yield f"adds {call}{f' in turn {call.turn}' if call.turn else ''}"
     if not expected.grades(Part.CALLS):  # a lookup that is left out then makes no difference
         unmatched = {number: call for number, call in unmatched.items() if writes(expected.actions[number - 1])}
     if len(unmatched) > _MOST_SPELLED_OUT:
@@ -72,7 +73,7 @@ def _call_differences(attempt: Counterexample, expected: Criteria, writes: Calla
 
 def _take_equal(call: Action, unmatched: dict[int, Action]) -> int | None:
     for number, action in unmatched.items():
-        if _same_tool(call, action) and call.arguments == action.arguments:
+        if _same_tool(call, action) and (call.arguments, call.turn) == (action.arguments, action.turn):
             del unmatched[number]
             return number
     return None
@@ -88,6 +89,8 @@ def _same_tool(call: Action, other: Action) -> bool:
 
 
 def _changed_arguments(call: Action, expected: Action) -> Iterator[str]:
+    if call.turn != expected.turn:
+        yield f"in turn {call.turn} instead of {expected.turn}"
     for name, value in call.arguments.items():
         if name not in expected.arguments:
             yield f"with {name}={brief(value)}"

@@ -39,6 +39,11 @@ def parse_calls(text: str, tools: Mapping[str, Tool], *, json_words: bool = Fals
         return calls
 
 
+def written(call: Action) -> str:
+    """The text that `parse_calls` reads as this call."""
+    return f"{call.name}({', '.join(f'{name}={value!r}' for name, value in call.arguments.items())})"
+
+
 def parse_value(text: str) -> Any:
     """JSON, or the Python literal that a data frame's export puts in its place."""
     with _parsing(text, "JSON"):

@@ -3,6 +3,7 @@
 import json
 import subprocess
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 from auditor.benchmark import Action, Attempt
 from auditor.replay.session import Session
 from auditor.sources import grade, load
+from auditor.sources.call_text import written
 
 # By class, a call that changes its state and one that does not.
 WRITES = {
@@ -32,7 +34,6 @@ def dropped_call(task, calls, at):
 
 
 def wrong_value(task, calls, at):
-    at = next(n for n in (*range(at, len(calls)), *range(at + 1)) if calls[n].arguments or n == at - 1 or not at)
     name, value = next(reversed(calls[at].arguments.items()), ("unknown", 0))
     other = not value if isinstance(value, bool) else value + 1 if isinstance(value, int | float) else value * 2
     calls[at] = replace(calls[at], arguments=calls[at].arguments | {name: other})
@@ -68,38 +69,25 @@ def mutant(task):
 
 
 def as_text(task, attempt):
-    return [
-        [
-            f"{call.name}({', '.join(f'{name}={value!r}' for name, value in call.arguments.items())})"
-            for call in attempt.calls
-            if call.turn == number
-        ]
-        for number in range(1, len(task.turns) + 1)
-    ]
-
-
-@pytest.fixture(scope="module")
-def sets(bfcl):
-    where = subprocess.check_output([bfcl, "-c", "import bfcl_eval; print(bfcl_eval.__path__[0])"], text=True)
-    return Path(where.strip(), "data")
+    return [[written(call) for call in attempt.calls if call.turn == n + 1] for n in range(len(task.turns))]
 
 
 @pytest.mark.parametrize("name", ["base", "miss_func", "miss_param", "long_context"])
-def test_the_grade_is_that_of_its_own_checker_on_every_answer_and_a_mutant_of_each(bfcl, sets, name):
-    file = sets / f"BFCL_v4_multi_turn_{name}.json"
+def test_the_grade_is_that_of_its_own_checker_on_every_answer_and_a_mutant_of_each(bfcl, bfcl_sets, name):
+    file = bfcl_sets / f"BFCL_v4_multi_turn_{name}.json"
     benchmark = load(file)
-    lines = (sets / "possible_answer" / file.name).read_text(encoding="utf-8").splitlines()
+    lines = (bfcl_sets / "possible_answer" / file.name).read_text(encoding="utf-8").splitlines()
     answers = {line["id"]: line["ground_truth"] for line in map(json.loads, lines)}
     cases = [(t, *one) for t in benchmark.tasks for one in (("expected", Attempt.expected(t)), mutant(t))]
     jobs = json.dumps([[task.raw, answers[task.id], as_text(task, attempt)] for task, _, attempt in cases])
     checker = [bfcl, Path(__file__).with_name("bfcl_checker.py")]
-    theirs = json.loads(subprocess.check_output(checker, input=jobs, text=True))
 
-    with Session(bfcl, benchmark, 60) as toolbox:
+    with ThreadPoolExecutor() as pool, Session(bfcl, benchmark, 60) as toolbox:
+        checked = pool.submit(subprocess.check_output, checker, input=jobs, text=True)
         ours = [grade(task, attempt, toolbox).reward for task, _, attempt in cases]
+    theirs = json.loads(checked.result())
 
     assert [(task.id, kind) for (task, kind, _), a, b in zip(cases, ours, theirs, strict=True) if a != b] == []
     verdicts = Counter((kind, passes) for (_, kind, _), passes in zip(cases, theirs, strict=True))
-    print(name, sorted(verdicts.items()))
     assert verdicts["expected", True] == 200
     assert all(verdicts[kind, kind == "extra lookup"] for kind in MUTATIONS)

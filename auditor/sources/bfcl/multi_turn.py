@@ -27,6 +27,7 @@ from auditor.benchmark import (
 )
 from auditor.benchmark.format import Package
 from auditor.benchmark.script import script_of_turns
+from auditor.benchmark.task import TURN
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
 from auditor.sources.bfcl.multi_turn_grade import PARTS, grade
@@ -39,14 +40,28 @@ from auditor.sources.policy import split_policy
 from auditor.sources.tools import read_tools
 
 _DESCRIPTION = """\
-A test of function calling. The scenario is the user's own messages, and no one answers a question of the agent's. The \
-agent sees those messages and the functions. There is no policy, and nothing that it says is graded."""
-_GRADING = f"""\
-The user's turns are sent word for word, one after another. Both parts must pass after every turn that expects a call.
+A test of function calling. No model plays the user: the scenario is the user's own messages, and no one answers a \
+question of the agent's. The agent sees the messages so far, the functions and what its own calls return. It knows of \
+the records only what a function tells it. There is no policy, and nothing that it says is graded.
 
-{Part.STATE}: the state must equal the state after the expected calls.
-{Part.CALLS}: what each expected call returns, lookups too, must be among what the agent's calls have returned. No \
-argument is compared as such: one counts only by what it does to the state or to a result."""
+A turn that expects no call should lack a function or a value on purpose, which a later turn brings, and the agent \
+should wait. It is a defect if that turn's request can be served as it stands, and an agent that does so fails."""
+_GRADING = f"""\
+The user's turns are sent word for word, one after another. Both parts must pass after every turn that expects a call, \
+and the agent must make some call in such a turn.
+
+{Part.STATE}: the state must equal the state after the expected calls, with every stored text, to the letter. The \
+working directory is no part of it.
+{Part.CALLS}: what each expected call returns, lookups and logins too, must be among what the agent's calls have \
+returned so far. So here, unlike above, an agent fails if it skips an expected lookup or reaches its goal by another \
+function, and an expected call that the request does not need is a defect. No argument is compared as such: one \
+counts only by what it does to the state or to a result. Extra lookups are free.
+
+A turn that expects no call is not checked, but a change that the agent makes in it stays.
+
+The expected actions are listed by turn, with what they really return if they were run, and with no notes in brackets. \
+Wherever you write a call's `arguments`, add `"{TURN}": 2` to put that call, new or expected, in turn 2. Without it, \
+an expected action stays in its turn, and a new call is in the turn of the action that it precedes, or in the last."""
 _PACKAGE = Package("bfcl-eval", "pip install --no-deps bfcl-eval mpmath", worker="bfcl_classes")
 _MOST_ROUNDS = 21
 """BFCL stops an agent that has made more than 20 rounds of calls in one turn."""
@@ -147,9 +162,12 @@ def _filled(task: Task, answer: Line | None, answers_file: Path, tools: _Tools, 
     )
     places = {f"action {number}": place for number, (_, place) in enumerate(chain(*calls), 1)}
     for number, turn in enumerate(question.question):
+        places[f"calls of turn {number + 1}"] = entry.below(number)
         if task.place:  # the words of a single message can be edited as a text
             inner = (0, "content") if len(turn) == 1 else ()
             places[f"turn {number + 1}"] = task.place.below("question", number, *inner)
+            for at, name in enumerate(held_back.get(number, ())):
+                places[f"new tool {name}"] = task.place.below("missed_function", str(number), at)
     criteria = Criteria(tuple(call for turn in turns for call in turn.calls), basis=frozenset(PARTS))
     task = replace(task, scenario=scenario, criteria=criteria, initial=_initial(question), turns=turns, places=places)
     return replace(task, tools=_offered(question, criteria, by_file))

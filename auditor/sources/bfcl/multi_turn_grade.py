@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from auditor.benchmark import Action, Attempt, Grade, Part, Task
 from auditor.benchmark.environment import CannotStart, Rehearsal, State, Toolbox, differences
 
-PARTS = (Part.CALLS.value, Part.STATE.value)
+PARTS = (Part.STATE.value, Part.CALLS.value)
 
 _Differences = tuple[tuple[str, str, str], ...]
 
