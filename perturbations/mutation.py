@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from auditor.benchmark import Action, Task
+from auditor.benchmark.accepted import accepting
 from auditor.benchmark.values import field_of, leaves, replaced
 from auditor.checks.case import Case, Context
 from auditor.evidence.model import Argument, Call
@@ -68,7 +69,8 @@ def graded_writes(case: Case) -> list[Call]:
 
 
 def graded_arguments(case: Case) -> list[Argument]:
-    return [a for a in case.evidence.arguments if a.call.writes and case.affects_grade(a)]
+    deciding = (a for a in case.evidence.arguments if a.call.writes or a.call.action.accepted is not None)
+    return [a for a in deciding if case.affects_grade(a)]
 
 
 def with_actions(task: Task, actions: Sequence[Action]) -> Task:
@@ -77,7 +79,9 @@ def with_actions(task: Task, actions: Sequence[Action]) -> Task:
 
 def with_value(task: Task, argument: Argument, value: Any) -> Mutant:
     actions, position = list(task.criteria.actions), argument.call.position
-    actions[position] = replace(
-        actions[position], arguments=replaced(actions[position].arguments, argument.path, value)
-    )
+    old, name = actions[position], str(argument.path[0])
+    arguments = replaced(old.arguments, argument.path, value)
+    # The grader reads the accepted values, so they must change too.
+    accepted = old.accepted and {**old.accepted, name: accepting(arguments[name])}
+    actions[position] = replace(old, arguments=arguments, accepted=accepted)
     return Mutant(with_actions(task, actions), f"{argument.call.label}: {argument.name} {argument.value} -> {value}")

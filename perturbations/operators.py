@@ -110,7 +110,8 @@ def dropped_write(case: Case, chance: random.Random, material: Material) -> Muta
             later.action.name == call.action.name and later.records[:1] == call.records[:1] for later in writes[n + 1 :]
         )
     ]
-    if not lasting:
+    # An answer with no call is not one that a set with accepted values can have.
+    if not lasting or (len(case.task.criteria.actions) == 1 and lasting[0].action.accepted is not None):
         return None
     dropped = chance.choice(lasting)
     actions = [action for n, action in enumerate(case.task.criteria.actions) if n != dropped.position]

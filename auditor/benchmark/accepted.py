@@ -32,6 +32,15 @@ def examples(values: Sequence[Any]) -> Iterator[Any]:
             yield value
 
 
+def accepting(value: Any) -> list[Any]:
+    """The list that accepts this value and no other."""
+
+    def listed(one: Any) -> Any:
+        return {key: [member] for key, member in one.items()} if isinstance(one, dict) else one
+
+    return [list(map(listed, value)) if isinstance(value, list) else listed(value)]
+
+
 def is_sole(values: Sequence[Any]) -> bool:
     """Whether the agent has no choice."""
     return LEFT_OUT not in values and len(list(examples(values))) == 1

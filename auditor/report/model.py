@@ -11,6 +11,7 @@ from auditor.benchmark.values import listing
 from auditor.errors import AuditError, suggestion
 from auditor.files import parse_stored, read_json
 from auditor.runs.summary import RunsReport, TaskRuns
+from auditor.sources.documents import syntax_of
 
 DECISIONS_VERSION = 1
 """Of the CSV that the review page exports and the gate reads."""
@@ -233,7 +234,7 @@ def no_such_task(task_id: str, source: str, known: Iterable[str]) -> AuditError:
 def saved_report(source: str) -> Report | None:
     """The report in a file that was given in place of a benchmark, if it holds one."""
     path = Path(source)
-    if path.suffix.lower() != ".json" or not path.is_file():
+    if path.suffix.lower() != ".json" or not path.is_file() or syntax_of(path) == "lines":
         return None
     data = read_json(path)
     return Report.load(path) if isinstance(data, dict) and {"format_version", "metrics"} <= data.keys() else None

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from bfcl_single import ANSWER, answers_of, entry, write
@@ -11,7 +12,10 @@ from auditor.checks.case import Context
 from auditor.judges.dossier import dossier
 from auditor.judges.model import ModelJudge
 from auditor.sources import grade
+from perturbations.mutation import Material
+from perturbations.operators import changed_value
 
+OTHER = entry(words="And tomorrow?")
 SHOWN = 'forecast(city="Oslo" | "Oslo, Norway", days=1 | (left out))'
 
 
@@ -35,7 +39,7 @@ def test_every_view_has_all_accepted_values_the_functions_and_the_system_message
     ],
 )
 def test_the_fingerprint_and_the_diff_cover_a_change(cli, tmp_path, changed, marked):
-    old, new = write(tmp_path / "old", entry()), write(tmp_path / "new", changed)
+    old, new = write(tmp_path / "old", entry(), OTHER), write(tmp_path / "new", changed, OTHER)
     assert load(old).tasks[0].fingerprint != load(new).tasks[0].fingerprint
     assert marked in cli("diff", old, new, "--format", "json").out
 
@@ -85,3 +89,11 @@ def test_a_damaged_entry_costs_only_itself_and_missing_answers_are_named(tmp_pat
     answers_of(file).unlink()
     with pytest.raises(AuditError, match="their answers are not at"):
         load(file)
+
+
+def test_a_mutant_changes_the_accepted_values_and_so_passes_its_own_grader(tmp_path):
+    where = {"type": "dict", "properties": {"floor": {"type": "integer"}}}
+    (case,) = Context(load(write(tmp_path, entry(ANSWER | {"where": [{"floor": [2]}]}, where=where))), None).cases
+    mutant = changed_value(case, random.Random(0), Material(case.context)).task
+    assert mutant.criteria.actions[0].accepted["where"] == [{"floor": [3]}]
+    assert [grade(mutant, Attempt.expected(task)).reward for task in (mutant, case.task)] == [1, 0]
