@@ -11,8 +11,13 @@ from auditor.runs.conversation import attempt_of, decoded, results_of
 from auditor.runs.model import Record, is_pass
 from auditor.sources import grade
 
+MISREAD = "misread-verdict"
+
 
 def misgraded(one: Regraded, record: Record, grader: Grader) -> Blame | None:
+    if record.misread:
+        explanation = "The run records a pass, but the verdict of its own grader is failure."
+        return Blame("grader", MISREAD, explanation, place="verdict", quote=record.misread, deserved=0.0)
     if (task := record.task) is None or task.malformed:
         return None
     attempt = attempt_of(record.messages, record.ending, task)

@@ -8,6 +8,7 @@ from auditor.benchmark.values import count
 from auditor.checks.case import Case, Context
 from auditor.reading.choice import is_graded_by_a_model
 from auditor.reading.read import Attempts, Reader, Reading
+from auditor.regrade.misgraded import MISREAD
 from auditor.regrade.model import Blame, Regrade, Regraded
 from auditor.runs.findings import Attempt, attempts_at
 from auditor.runs.model import Run
@@ -60,6 +61,8 @@ def _read(one: Regraded, reading: Reading, model: str) -> Regraded:
     """What code found outranks the model, and a claim whose quote is not there changes nothing."""
     one, cause = replace(one, read_by=model), reading.cause
     if reading.achieved is not None:
+        if one.blame and one.blame.kind == MISREAD:  # that is only what the model said whose grade this one replaces
+            one = replace(one, blame=None)
         if cause and cause.cause == "grader" and not cause.verified:
             return replace(one, reason="the model differs from the recorded grade, but its quote is not there")
         reason = cause.explanation if cause and not reading.achieved else None

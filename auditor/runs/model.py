@@ -34,6 +34,8 @@ class Record:
     """As the run embeds it."""
     scores: Mapping[str, float] = field(default_factory=dict, kw_only=True)
     """In place of `verdicts`, where the recorded grader gives each statement a score and adds them up."""
+    misread: str | None = field(default=None, kw_only=True)
+    """The grader's own verdict of failure, where the harness recorded a pass."""
 
 
 def is_pass(reward: float) -> bool:

@@ -11,7 +11,7 @@ from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.files import reading
-from auditor.runs import atlas, bfcl, inspect_log, table, tau
+from auditor.runs import atlas, bfcl, inspect_log, livemcpbench, table, tau
 from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial, Turn
 from auditor.runs.notice import notice
@@ -25,6 +25,7 @@ READERS = (
     atlas.READER,
     table.READER,
     bfcl.READER,
+    livemcpbench.READER,
     tau.READER,
 )
 """In the order in which they are tried. A table goes by its suffix alone, and the last reads whatever is left."""
