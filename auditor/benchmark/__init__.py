@@ -6,6 +6,7 @@ from auditor.benchmark.finding import Citation, Counterexample, Effect, Finding,
 from auditor.benchmark.format import Format, Rejection, Source
 from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.policy import Policy, PolicyItem
+from auditor.benchmark.reference import RecordedCall, Reference, Tally
 from auditor.benchmark.task import (
     Action,
     Benchmark,
@@ -14,11 +15,8 @@ from auditor.benchmark.task import (
     Difference,
     InitialState,
     Part,
-    RecordedCall,
-    Reference,
     Scenario,
     Signature,
-    Tally,
     Task,
     Tool,
     Toolkit,

@@ -12,6 +12,7 @@ from auditor.benchmark.accepted import Accepted, shown
 from auditor.benchmark.answer import Answer
 from auditor.benchmark.place import Place
 from auditor.benchmark.policy import Policy, squeezed
+from auditor.benchmark.reference import Reference
 from auditor.benchmark.values import Steps, brief, digest
 
 TURN = "@turn"
@@ -137,35 +138,6 @@ class Turn:
     calls: tuple[Action, ...] = ()
     new_tools: tuple[str, ...] = field(default=(), kw_only=True)
     """The tools that are held back until this turn. The user then only says that there are more."""
-
-
-@dataclass(frozen=True)
-class RecordedCall:
-    action: Action
-    result: str | None = None
-    failed: bool = False
-
-
-@dataclass(frozen=True)
-class Tally:
-    """A number that a task states of one of its own lists."""
-
-    key: str
-    stated: int
-    list_key: str
-    counted: int
-    text: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reference:
-    """The authors' own solution, where the grader never reads it."""
-
-    calls: tuple[RecordedCall, ...] = ()
-    answer: str = ""
-    tallies: tuple[Tally, ...] = ()
-    unreadable: str | None = None
-    """Why its calls could not be read."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from auditor.benchmark import Citation, Criteria, Finding, Part, Weight
 from auditor.checks.case import Case, Check, Context
 from auditor.checks.habit import told_once
 from auditor.checks.inaction_passes import passes_by_inaction
+from auditor.sources import format_named
 
 # By part: its key in a task's file, and its field of `Criteria`.
 _CRITERIA = {
@@ -17,7 +18,7 @@ _CRITERIA = {
 def inspect(context: Context) -> Iterator[tuple[Case | None, Finding]]:
     # The default basis is nobody's choice, so it promises nothing.
     chosen = [case for case in context.cases if case.task.criteria.basis != Criteria.basis]
-    chosen = [case for case in chosen if not case.task.criteria.rule]
+    chosen = [case for case in chosen if not (case.task.criteria.rule or format_named(case.task.format).grades_prose)]
     for part, (key, field) in _CRITERIA.items():
         listing = [case for case in chosen if part in case.task.criteria.basis]
         empty = [case for case in listing if not getattr(case.task.criteria, field)]

@@ -10,6 +10,7 @@ from auditor.regrade.leaderboard import LEVEL, Leaderboard, leaderboard
 from auditor.regrade.model import Regrade, Regraded
 from auditor.report.regrade_data import regrade_data
 from auditor.report.study import Plot, Series, Study, Table, interval_cells
+from auditor.sources import format_named
 
 _SHOWN_TRIALS = 8
 _COUNTING = (
@@ -135,7 +136,7 @@ def _ranking(board: Leaderboard) -> Iterator[str]:
 
 
 def _limits(result: Regrade, board: Leaderboard) -> Iterator[str]:
-    if result.tools is None:
+    if result.tools is None and not all(format_named(one.task.format).grades_prose for one in result.trials):
         yield "No call was made again, so no end state was compared. For that, give --replay PYTHON."
     if not any(one.read_by for one in result.trials):
         yield "No model read the conversations. Code finds only the plain injustices, so there may be more."

@@ -24,11 +24,11 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
     hint = None if replayed else _replay_hint(benchmark, command)
     # A plug-in's judge need not be a model.
     reader = "a judge" if any(p.kind == "judge" and p.name in report.judges for p in report.plugins) else "a model"
+    no_policy = _references(benchmark, {task.id for task in tasks}) or "policy not checked"
     parts = (
         f"Tools run{_share(tools_run, len(tasks))}" if tools_run else "Tools not run",
-        f"policy checked{_share(policy_checked, len(tasks))}" if policy_checked else "policy not checked",
+        f"policy checked{_share(policy_checked, len(tasks))}" if policy_checked else no_policy,
         f"{reader} read {read:,} of {count(len(tasks), 'scenario')}" if read else "no model read the scenarios",
-        *_references(benchmark, {task.id for task in tasks}),
     )
     scope = Scope(
         tools_run=tools_run,
@@ -41,17 +41,17 @@ def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()
     return report.model_copy(update={"scope": scope, "replay_hint": hint})
 
 
-def _references(benchmark: Benchmark, audited: set[str]) -> list[str]:
-    """How far the authors' own solutions could be held against the tools."""
+def _references(benchmark: Benchmark, audited: set[str]) -> str | None:
+    """How far the authors' own solutions could be held against the tools. Such tasks have no policy to speak of."""
     solved = [(task, task.reference) for task in benchmark.tasks if task.reference and task.id in audited]
     if not solved:
-        return []
+        return None
     named = sum(bool(benchmark.offered(task) and (own.calls or task.needed_tools)) for task, own in solved)
     if not named:
-        return ["no reference was checked against a list of tools"]
+        return "tool names not checked"
     tools = (benchmark.tool(call.action, task) for task, own in solved for call in own.calls)
-    how = "names and schemas" if any(tool and tool.schema for tool in tools) else "names, but no schema"
-    return [f"{count(named, 'reference')} checked against the tools' {how}"]
+    how = "names and arguments" if any(tool and tool.schema for tool in tools) else "names"
+    return f"tool {how} checked{_share(named, len(audited))}"
 
 
 def read_by_model(task: TaskReport) -> bool:

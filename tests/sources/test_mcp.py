@@ -75,11 +75,11 @@ def test_the_steps_are_edited(tmp_path):
     assert load(file).tasks[0].criteria.statements == ("1. Look.",)
 
 
-def test_a_sound_task_has_no_finding_and_is_not_called_assessed(tmp_path):
-    for file in (atlas(tmp_path), live(tmp_path)):
-        report = audit(file)
-        assert (report.tasks[0].findings, report.tasks[0].assessed) == ([], False)
-        assert [finding.subject for finding in report.findings] == ["prose"]
+@pytest.mark.parametrize("write", [atlas, live])
+def test_a_sound_task_has_no_finding_and_is_not_called_assessed(tmp_path, write):
+    report = audit(write(tmp_path))
+    assert (report.tasks[0].findings, report.tasks[0].assessed) == ([], False)
+    assert [finding.subject for finding in report.findings] == ["prose"]
 
 
 @pytest.mark.parametrize(
