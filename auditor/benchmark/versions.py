@@ -14,7 +14,8 @@ def change_between(old: Task, new: Task, writes: Callable[[Action], bool]) -> Ch
 
     def outcome(task: Task) -> object:
         criteria = task.criteria
-        calls = [*filter(writes, criteria.actions), *criteria.assertions]
+        # A call with accepted values is never run, so it is the outcome whatever it would do.
+        calls = [*(a for a in criteria.actions if a.accepted is not None or writes(a)), *criteria.assertions]
         return [call.key for call in calls], sorted(criteria.must_say), task.initial.key, task.malformed
 
     if outcome(old) != outcome(new):

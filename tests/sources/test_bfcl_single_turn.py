@@ -8,6 +8,7 @@ from repair.test_rewrite import Scripted
 
 from auditor import AuditError, audit, load
 from auditor.benchmark import Action, Attempt
+from auditor.benchmark.versions import change_between
 from auditor.checks.case import Context
 from auditor.judges.dossier import dossier
 from auditor.judges.model import ModelJudge
@@ -42,6 +43,7 @@ def test_the_fingerprint_and_the_diff_cover_a_change(cli, tmp_path, changed, mar
     old, new = write(tmp_path / "old", entry(), OTHER), write(tmp_path / "new", changed, OTHER)
     assert load(old).tasks[0].fingerprint != load(new).tasks[0].fingerprint
     assert marked in cli("diff", old, new, "--format", "json").out
+    assert change_between(load(old).tasks[0], load(new).tasks[0], writes=lambda _: False) == "outcome"
 
 
 def test_sarif_points_at_the_answer(cli, tmp_path):
