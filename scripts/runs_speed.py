@@ -1,5 +1,6 @@
 """The `runs` section: how fast real runs load, and whether memory grows with their number."""
 
+import json
 import os
 import shutil
 import sys
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 from measure import AUDIT, measure
 
 COPIES = 5
+LARGE_MB = 500
 LOAD = "import sys; from auditor.runs.read import read_runs; read_runs(sys.argv[1:])"
 
 
@@ -27,3 +29,21 @@ def runs() -> None:
             for file in files:
                 shutil.copyfile(file, Path(name) / f"{file.parent.name}-{file.stem}-{number}.json")
         print(f"audit runs, {COPIES * len(files)} files: {measure([AUDIT, 'runs', name])}")
+    with TemporaryDirectory() as name:
+        large = Path(name) / "large.json"
+        trials = _write_large(min(files), large)
+        print(f"loading one file of {LARGE_MB} MB, {trials} trials: {measure([sys.executable, '-c', LOAD, large])}")
+
+
+def _write_large(model: Path, file: Path) -> int:
+    """One run with the model's trials over and over. Written in pieces, since a child inherits our peak memory."""
+    run = json.loads(model.read_bytes())
+    written = 0
+    with file.open("w", encoding="utf-8") as stream:
+        stream.write(f'{{"tasks": {json.dumps(run["tasks"])}, "simulations": [')
+        while stream.tell() < LARGE_MB * 1024**2:
+            number, place = divmod(written, len(run["simulations"]))
+            stream.write("," * bool(written) + json.dumps(run["simulations"][place] | {"trial": number}))
+            written += 1
+        stream.write("]}")
+    return written

@@ -16,7 +16,8 @@ from auditor.runs.conversation import turns_of
 from auditor.runs.model import Run, Trial, Turn
 from auditor.runs.notice import notice
 from auditor.runs.reader import NotARun, OtherSet, Reader, Wanted
-from auditor.runs.tau import CANNOT_PASS, REPEATS
+from auditor.runs.tau import CANNOT_PASS
+from auditor.runs.tau_file import REPEATS, results_in
 
 __all__ = ["CANNOT_PASS", "REPEATS", "NotARun", "read_conversations", "read_runs", "run_of"]
 
@@ -155,7 +156,7 @@ def _read(file: Path, wanted: Wanted) -> Run:
 
 def run_of(data: Any, name: str, file: Path, keep_calls: bool, keep_records: bool = False) -> Run:
     """The run in the content of a τ results file."""
-    return _run(name, file, tau.trials_in(data, file, Wanted(calls=keep_calls, records=keep_records)))
+    return _run(name, file, tau.trials_in(results_in(data, file), file, Wanted(calls=keep_calls, records=keep_records)))
 
 
 def _run(name: str, file: Path, trials: Iterable[Trial | None]) -> Run:

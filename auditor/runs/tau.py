@@ -1,7 +1,7 @@
 """Runs in τ's results format, and in the first τ-bench's."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,49 +9,35 @@ from typing import Any
 from auditor.benchmark import Task
 from auditor.benchmark.values import count, dig, is_number, normal
 from auditor.errors import AuditError
-from auditor.files import read_json
 from auditor.runs.conversation import NORMAL_ENDINGS, count_turns, successful_calls
 from auditor.runs.model import INFRASTRUCTURE, Record, Trial
 from auditor.runs.notice import notice
-from auditor.runs.reader import Messages, NotARun, Reader, Wanted
+from auditor.runs.reader import Messages, Reader, Wanted
 from auditor.runs.refile import Graded, graded_on, real_tasks
+from auditor.runs.tau_file import REPEATS, Results, with_results
 from auditor.sources.tau_task import read_task
 
-REPEATS = "repeats"
-"""The key under which `audit play` keeps the trials that it played only because the first one failed."""
 CANNOT_PASS = "cannot_pass"
 """In a trial's `info`: a graded part was left unknown, so its reward is 0 or absent."""
 _OWN_TASKS = "the first τ-bench's"
-
-
-def _simulations(data: Any, file: Path) -> tuple[list[Any], Iterable[Any]]:
-    """A results file's tasks and its trials."""
-    if isinstance(data, list) and data and isinstance(data[0], dict) and {"task_id", "reward"} <= data[0].keys():
-        return [], data
-    folder = file.parent / "simulations"
-    if isinstance(data, dict) and (isinstance(data.get("simulations"), list) or ("tasks" in data and folder.is_dir())):
-        tasks = data["tasks"] if isinstance(data.get("tasks"), list) else []
-        if isinstance(data.get(REPEATS), list) and isinstance(data.get("simulations"), list):
-            repeats = (one | {REPEATS: True} if isinstance(one, dict) else one for one in data[REPEATS])
-            return tasks, [*data["simulations"], *repeats]
-        return tasks, data.get("simulations") or map(read_json, sorted(folder.glob("*.json")))
-    raise NotARun(f"{file}: not τ results. It has no 'simulations', and is no list of task_id and reward.")
+_UNUSED = frozenset({"raw_data", "usage", "timestamp", "cost", "turn_idx"})
+"""Of a message. The vendor's raw response alone is as large as all that is said."""
 
 
 def _messages(simulation: dict[str, Any]) -> list[dict[str, Any]]:
     return list(simulation.get("messages") or simulation.get("traj") or ())
 
 
-def trials_in(data: Any, file: Path, wanted: Wanted) -> list[Trial | None]:
-    tasks, simulations = _simulations(data, file)
-    embedded = {task.id: task for task in map(read_task, tasks)}
-    entries = list(_trials(file, simulations, wanted))
-    scored = [entry for entry in entries if entry]
-    if isinstance(simulations, list):
-        # Where a trial may have passed for all that is known, the task's other trials are only its failures.
-        undecided = {str(normal(one["task_id"])) for one in simulations if _is_undecided(one)}
-        scored = [entry for entry in scored if entry[0].task_id not in undecided]
-    real = real_tasks(tasks, [(trial.task_id, graded) for trial, graded in scored])
+def trials_in(results: Results, file: Path, wanted: Wanted) -> list[Trial | None]:
+    embedded = {task.id: task for task in map(read_task, results.tasks)}
+    entries, undecided = [], set()
+    for position, simulation in enumerate(results.simulations):
+        entries.append(_trial(file, position, simulation, wanted))
+        if _is_undecided(simulation):
+            undecided.add(str(normal(simulation["task_id"])))
+    # Where a trial may have passed for all that is known, the task's other trials are only its failures.
+    scored = [entry for entry in entries if entry and entry[0].task_id not in undecided]
+    real = real_tasks(results.tasks, [(trial.task_id, graded) for trial, graded in scored])
     if moved := sum(task not in (None, trial.task_id) for task, (trial, _) in zip(real, scored, strict=True)):
         notice(f"{file}: moved {count(moved, 'trial')} from the task_id given to the task that was graded.")
     if lost := real.count(None):
@@ -72,7 +58,8 @@ def _filed(trial: Trial, task_id: str, task: Task | None) -> Trial:
 def _record(simulation: dict[str, Any]) -> Record:
     checks = dig(simulation, ("reward_info", "nl_assertions")) or ()
     verdicts = {str(check.get("nl_assertion")): check["met"] for check in checks if isinstance(check.get("met"), bool)}
-    return Record(_messages(simulation), simulation.get("termination_reason"), verdicts)
+    messages = [{key: value for key, value in one.items() if key not in _UNUSED} for one in _messages(simulation)]
+    return Record(messages, simulation.get("termination_reason"), verdicts)
 
 
 def _is_undecided(simulation: Any) -> bool:
@@ -80,46 +67,46 @@ def _is_undecided(simulation: Any) -> bool:
     return bool(has_ended and dig(simulation, ("info", CANNOT_PASS)) and not simulation.get("reward_info"))
 
 
-def _trials(file: Path, simulations: Iterable[Any], wanted: Wanted) -> Iterator[tuple[Trial, Graded | None] | None]:
-    for position, simulation in enumerate(simulations):
-        try:
-            task, messages = str(normal(simulation["task_id"])), _messages(simulation)
-            reward = simulation.get("reward", dig(simulation, ("reward_info", "reward")))
-            ending, cost = simulation.get("termination_reason"), simulation.get("agent_cost")
-            # The first τ-bench records an exception as a trial with no conversation.
-            if reward is None or ending == INFRASTRUCTURE or (dig(simulation, ("info", "error")) and not messages):
-                yield None
-                continue
-            if not 0 <= float(reward) <= 1 + 1e-6:
-                raise ValueError(f"the reward is {reward}; it must be between 0 and 1")
-            trial = Trial(
-                task,
-                int(simulation.get("trial") or 0),
-                float(reward),
-                cost if is_number(cost) and math.isfinite(cost) else None,
-                count_turns(messages) if messages else None,
-                _OWN_TASKS if "traj" in simulation else None,
-                successful_calls(messages) if wanted.calls and messages else None,
-                crashed=ending not in NORMAL_ENDINGS,
-                position=position,
-                sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
-                record=_record(simulation) if wanted.records else None,
-            )
-            yield trial, graded_on(simulation, trial.crashed)
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else f"it is not in τ's form ({error})"
-            raise AuditError(f"{file}, trial {position + 1}: {cause}.") from error
+def _trial(file: Path, position: int, simulation: Any, wanted: Wanted) -> tuple[Trial, Graded | None] | None:
+    try:
+        task, messages = str(normal(simulation["task_id"])), _messages(simulation)
+        reward = simulation.get("reward", dig(simulation, ("reward_info", "reward")))
+        ending, cost = simulation.get("termination_reason"), simulation.get("agent_cost")
+        # The first τ-bench records an exception as a trial with no conversation.
+        if reward is None or ending == INFRASTRUCTURE or (dig(simulation, ("info", "error")) and not messages):
+            return None
+        if not 0 <= float(reward) <= 1 + 1e-6:
+            raise ValueError(f"the reward is {reward}; it must be between 0 and 1")
+        trial = Trial(
+            task,
+            int(simulation.get("trial") or 0),
+            float(reward),
+            cost if is_number(cost) and math.isfinite(cost) else None,
+            count_turns(messages) if messages else None,
+            _OWN_TASKS if "traj" in simulation else None,
+            successful_calls(messages) if wanted.calls and messages else None,
+            crashed=ending not in NORMAL_ENDINGS,
+            position=position,
+            sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
+            record=_record(simulation) if wanted.records else None,
+        )
+        return trial, graded_on(simulation, trial.crashed)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else f"it is not in τ's form ({error})"
+        raise AuditError(f"{file}, trial {position + 1}: {cause}.") from error
 
 
-def _conversations(file: Path, positions: Collection[int]) -> Iterator[tuple[int, Messages]]:
-    _, simulations = _simulations(read_json(file), file)
-    return ((position, _messages(found)) for position, found in enumerate(simulations) if position in positions)
+def _conversations(file: Path, positions: Collection[int]) -> list[tuple[int, Messages]]:
+    def chosen(results: Results) -> list[tuple[int, Messages]]:
+        return [(place, _messages(one)) for place, one in enumerate(results.simulations) if place in positions]
+
+    return with_results(file, chosen)
 
 
 READER = Reader(
     suffixes=(".json",),
     recognises=lambda file: True,
-    trials=lambda file, wanted: trials_in(read_json(file), file, wanted),
+    trials=lambda file, wanted: with_results(file, lambda results: trials_in(results, file, wanted)),
     name=lambda file: file.resolve().parent.name if file.name == "results.json" else file.stem,
     conversations=_conversations,
 )

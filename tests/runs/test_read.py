@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from runs.recordings import TASKS, Bench, results, returning, trial, write_json
 from support import task
@@ -37,6 +39,36 @@ def test_the_first_benchmarks_list(tmp_path):
     [run] = read_runs([write_json(tmp_path / "old.json", entries)], keep_calls=True)
     assert (run.pass_rates, run.unscored) == ({"0": 1}, 1)
     assert [str(made) for made in run.trials[0].calls] == ["return_loan(loan_id=L700)"]
+
+
+def test_a_results_file_is_never_held_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("auditor.runs.tau_file.read_json", None)
+    late = {"simulations": [trial("0", 0), trial("1", 1)], "repeats": [trial("0", 1, number=1)], "tasks": TASKS}
+    [run] = read_runs([write_json(tmp_path / "run.json", late)])
+    assert [(one.task_id, one.sampled) for one in run.trials] == [("0", True), ("1", True), ("0", False)]
+    assert all(one.fingerprint for one in run.trials)
+    assert "Goodbye" in read_conversations(run, run.trials[2:])[2][-1].text
+    assert rewards(write_json(tmp_path / "first.json", [{"task_id": 4, "reward": 1}])) == [("4", 1)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cost"),
+    [("utf-8", "0"), ("utf-8-sig", "0"), ("utf-16", "0"), ("cp1252", "0"), ("utf-8", "NaN"), ("utf-8", "9" * 30)],
+)
+def test_what_only_the_last_trial_shows_of_a_file_loses_nothing(tmp_path, encoding, cost):
+    plain = '{"task_id": 1, "reward": 1},' * 5000
+    said = '[{"role": "user", "content": "Schöne Grüße, und für später viel Glück"}]'
+    last = f'{{"task_id": 2, "reward": 0, "agent_cost": {cost}, "messages": {said}}}'
+    (tmp_path / "run.json").write_text(f'{{"simulations": [{plain}{last}]}}', encoding=encoding)
+    [run] = read_runs([tmp_path / "run.json"])
+    assert len(run.trials) == 5001 and "Schöne Grüße" in read_conversations(run, run.trials[-1:])[5000][0].text
+
+
+def test_half_an_emoji_takes_no_letter_with_it(tmp_path):
+    said = [{"role": "user", "content": "\ud83déclair"}]
+    (tmp_path / "run.json").write_text(json.dumps([{"task_id": 1, "reward": 1, "traj": said}]), encoding="ascii")
+    [run] = read_runs([tmp_path / "run.json"])
+    assert read_conversations(run, run.trials)[0][0].text == "?éclair"
 
 
 def test_nulls_and_infrastructure_errors_are_not_failures(tmp_path):
@@ -99,6 +131,8 @@ def test_a_table_row_with_no_reward_is_not_a_failure(tmp_path):
         ("a.csv", "task,result\n1,1\n", "no column 'reward'"),
         ("a.csv", "task,reward\n", "no trial has a reward"),
         ("a.json", '{"simulations": [', "ends too early"),
+        ("a.json", '{"simulations": [{"task_id": 1, "reward": 1}]} {"a": 1}', "a second object"),
+        ("a.json", '{"simulations": [{"task_id": 1, "reward": 1},\n{"task_id', "line 2"),
         ("a.json", "[]", "not τ results"),
         ("a.json", '{"simulations": [{"reward": 1}]}', "trial 1: it has no 'task_id'"),
         ("a.json", '{"simulations": [7]}', "trial 1: it is not in τ's form"),
