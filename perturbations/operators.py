@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from auditor.benchmark import Part, Scenario
+from auditor.benchmark import Part, Scenario, Task
 from auditor.benchmark.values import Steps, dig, field_of, is_number, leaves, merged, replaced
 from auditor.checks.case import Case
 from auditor.errors import dotted
@@ -27,6 +27,7 @@ from perturbations.mutation import (
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SAID_AMOUNT = re.compile(r"^\d+(?:\.\d+)?$|(?<=[$€£])\d[\d,]*(?:\.\d+)?")
+_PLAIN_NUMBER = re.compile(r"\d{1,8}(\.\d+)?")
 _STATUS_FIELDS = words("fields", "statuses")
 _AVAILABLE_FIELDS = words("fields", "switches")
 _MOST_STATUSES = 12
@@ -96,7 +97,26 @@ def changed_value(case: Case, chance: random.Random, material: Material) -> Muta
                 new = f"{text[: hit.start()]}{amount:.{2 if '.' in hit[0] else 0}f}{text[hit.end() :]}"
                 said: dict[str, Any] = {name: (*texts[:n], new, *texts[n + 1 :])}
                 mutants.append(Mutant(replace(task, criteria=replace(criteria, **said)), f"said: {text} -> {new}"))
+    mutants += _other_target(task, chance)
     return chance.choice(mutants) if mutants else None
+
+
+def _other_target(task: Task, chance: random.Random) -> list[Mutant]:
+    """Another choice, or another number, where one target is the whole answer."""
+    answer = task.criteria.answer
+    if answer is None or not answer.reads_targets or len(answer.targets) != 1:
+        return []
+    [old] = answer.targets
+    if old in task.choices:
+        others = [label for label, text in task.choices.items() if text != task.choices[old]]
+    else:
+        others = [f"{_other_amount(float(old), chance):.10g}"] if _PLAIN_NUMBER.fullmatch(old) else []
+    if not others:
+        return []
+    new = chance.choice(others)
+    replies = tuple(reply.removesuffix(old) + new for reply in answer.replies)
+    criteria = replace(task.criteria, answer=replace(answer, targets=(new,), replies=replies))
+    return [Mutant(replace(task, criteria=criteria), f"target: {old} -> {new}")]
 
 
 def dropped_write(case: Case, chance: random.Random, material: Material) -> Mutant | None:

@@ -34,6 +34,8 @@ def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
             notice(remark)
     if not log.is_finished:
         notice(f"{file}: the eval did not finish (its status is {log.header.status}). Its scored samples count.")
+    if log.header.eval.config.log_samples is False:
+        raise NotARun(f"{file}: the log holds no samples. {log.why_empty()}")
     twins = _Twins(wanted.source)
     for position, sample in enumerate(log.samples()):
         reward = score.reward(sample)

@@ -70,7 +70,7 @@ def read_runs(
                 runs[file.resolve()], found = run, True
         if not found:
             tables = "" if keep_records else ", or a table of rewards"
-            raise AuditError(f"{given}: no run here. Expected a benchmark's results, an Inspect log{tables}.")
+            raise AuditError(f"{given}: no run here. Expected a harness's results or logs{tables}.")
     if source and other_sets:
         others = f"{count(len(other_sets), 'run')} of other sets: {listing(sorted(set(other_sets)))}"
         if not runs:

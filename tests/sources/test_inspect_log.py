@@ -110,6 +110,8 @@ def test_the_other_commands(cli, inspect_logs):
     assert "green" in cli("show", log, "sound").out
     assert cli("check", log).status == 1
     assert cli("perturb", log, "--kind", "swap", "--format", "json").json["swaps"]
+    mutated = cli("perturb", log, "--kind", "mutate", "--format", "json").json["operators"]
+    assert [one["name"] for one in mutated if one["made"]] == ["changed-value"]
     refused = cli("fix", log)
     assert refused.status == 2 and "the eval's dataset" in refused.err
 
@@ -120,6 +122,12 @@ def test_a_folder_of_logs_is_a_source_if_they_are_of_one_eval(cli, inspect_logs,
     assert len(load(tmp_path).tasks) == 4
     shutil.copy(inspect_logs["quiz"], tmp_path)
     assert "logs of 2 evals: quiz, sums" in cli("run", tmp_path).err
+
+
+def test_a_dataset_beside_a_log_is_still_the_folders_set(tmp_path):
+    (tmp_path / "a.eval").write_bytes(b"PK")
+    (tmp_path / "data.csv").write_text("input,target\nName a metal.,Tin\n", encoding="utf-8")
+    assert [task.format for task in load(tmp_path).tasks] == ["table"]
 
 
 @pytest.mark.parametrize("name", ["sums", "sums.json"])

@@ -8,6 +8,7 @@ from auditor.benchmark import Benchmark, Format, Source, Task
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.files import read_text, reading
+from auditor.sources.documents import SUFFIXES
 from auditor.sources.inspect_log.grading import DESCRIPTION, GRADING, NAME, grade
 from auditor.sources.inspect_log.log import Log, is_log, open_log, replaced
 from auditor.sources.inspect_log.sample import given_a_pass, instructions_of, task_of
@@ -15,6 +16,7 @@ from auditor.sources.inspect_log.scores import choose_score
 from auditor.sources.policy import split_policy
 from auditor.sources.tools import read_tools
 
+_MANIFESTS = {"logs.json", "eval-set.json", "listing.json"}
 _NOT_EDITABLE = (
     "A log records a past run, so changing it would mend nothing. `audit run` lists the broken samples: change them in "
     "the eval's dataset, run `inspect eval` again, and compare the two logs with `audit diff`."
@@ -22,7 +24,12 @@ _NOT_EDITABLE = (
 
 
 def recognises(source: Source) -> bool:
-    return is_log(source.file) if source.file else bool(_logs_in(source.path))
+    if source.file:
+        return is_log(source.file)
+    logs = _logs_in(source.path)
+    # A dataset that has a log beside it is still the folder's set of tasks.
+    others = {file.name for file in source.path.glob("[!.]*") if file.suffix.lower() in SUFFIXES} - _MANIFESTS
+    return bool(logs) and others <= {log.name for log in logs}
 
 
 def read(source: Source) -> Benchmark:

@@ -21,6 +21,8 @@ SUFFIXES = (".eval", ".json")
 _HEAD_BYTES = 4096
 _JSON_HEAD = re.compile(rb'\s*\{\s*("version"\s*:\s*\d+\s*,\s*)?"status"\s*:\s*"\w+"\s*,\s*"eval"\s*:\s*\{')
 _LONGEST_CAUSE = 200
+_SAMPLES_AT_ONCE = 32
+"""Inspect parses the archive's whole index for each request, so single samples would cost quadratic time."""
 
 
 def is_log(file: Path) -> bool:
@@ -70,25 +72,35 @@ class Log:
     def samples(self, with_events: bool = False) -> Iterator["EvalSample"]:
         """Every epoch of every sample that the log holds, with attachments in their places."""
         with _through_inspect(self.file):
-            from inspect_ai.log import read_eval_log_samples, resolve_sample_attachments
+            from inspect_ai.log import read_eval_log_samples_by_id, resolve_sample_attachments
 
-            if _format(self.file) == "json" or self.header.eval.dataset.sample_ids is None:
+            if _format(self.file) == "json":
                 yield from (resolve_sample_attachments(sample, "core") for sample in self._all_samples)
                 return
-            yield from read_eval_log_samples(
-                self.file.absolute(),
-                all_samples_required=False,
-                resolve_attachments="core",
-                format="eval",
-                exclude_fields={"store"} if with_events else {"store", "events"},
-            )
+            for start in range(0, len(self._keys), _SAMPLES_AT_ONCE):
+                yield from read_eval_log_samples_by_id(
+                    self.file.absolute(),
+                    self._keys[start : start + _SAMPLES_AT_ONCE],
+                    resolve_attachments="core",
+                    format="eval",
+                    exclude_fields=None if with_events else {"events", "store"},
+                )
+
+    @cached_property
+    def _keys(self) -> list[tuple[str | int, int]]:
+        """The id and epoch of each sample that was written, in the dataset's order."""
+        from inspect_ai.log import read_eval_log_sample_summaries
+
+        order = {one: place for place, one in enumerate(self.header.eval.dataset.sample_ids or ())}
+        keys = ((one.id, one.epoch) for one in read_eval_log_sample_summaries(self.file.absolute(), format="eval"))
+        return sorted(keys, key=lambda key: (order.get(key[0], len(order)), key[1]))
 
     @cached_property
     def _all_samples(self) -> list["EvalSample"]:
-        """Inspect parses a JSON log whole even for one sample, and cannot list the samples of an early log."""
+        """Inspect parses a JSON log whole, even for one sample."""
         from inspect_ai.log import read_eval_log
 
-        return read_eval_log(self.file.absolute(), format=_format(self.file)).samples or []
+        return read_eval_log(self.file.absolute(), format="json").samples or []
 
 
 def open_log(file: Path) -> Log:
