@@ -103,7 +103,7 @@ class Criteria:
     def lines(self) -> list[tuple[str, str]]:
         """Each criterion with the label that findings cite it by."""
         groups: dict[str, tuple[object, ...]] = {
-            "action": self.actions,
+            "action": tuple(f"turn {call.turn}: {call}" if call.turn else call for call in self.actions),
             "assertion": self.assertions,
             "say": self.must_say,
             "statement": self.statements,

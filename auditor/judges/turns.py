@@ -18,11 +18,14 @@ _MOST_ENTRIES = 25
 def turn_lines(case: Case) -> Iterator[str]:
     task, toolbox = case.task, case.trials.toolbox
     replies = toolbox.rehearsal(task).replies if toolbox else ()
+    # A study may give a task the calls of a longer one, or calls without a turn. They are shown in the last.
+    last = len(task.turns)
+    due = [min(action.turn or last, last) for action in task.criteria.actions]
     for number, turn in enumerate(task.turns, 1):
         added = f" (held back until now, and newly offered: {', '.join(turn.new_tools)})" if turn.new_tools else ""
-        yield f"In turn {number}{added}:{'' if turn.calls else ' no call is expected.'}"
+        yield f"In turn {number}{added}:{'' if number in due else ' no call is expected.'}"
         for place, action in enumerate(task.criteria.actions):
-            if action.turn == number:
+            if due[place] == number:
                 yield f"action {place + 1}: {written(action)}"
                 yield from [f"  returns: {_result(replies[place])}"] if replies else ()
 

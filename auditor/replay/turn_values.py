@@ -132,6 +132,8 @@ def _text(case: Case, argument: Argument, sources: _Sources) -> Iterator[Finding
         shown = Citation(source="replay", at="the result", text=clip(json.dumps(copied[-1], ensure_ascii=False), 400))
         yield from _if_it_fails(case, argument, copied[-1], _DICTATED_TEXT, Weight.FIRM, message, shown)
         return
+    if any(near_miss.subject.endswith(value) for near_miss in dictated_text.inspect(case)):
+        return
     is_filled_in = _pieces(value) <= _pieces(sources.seen.raw) or _pieces(value) <= _pieces(sources.findable.raw)
     message = f"{name} is graded on the exact {argument.name}, which the user does not dictate in full."
     weight = Weight.WEAK if is_filled_in else Weight.FIRM

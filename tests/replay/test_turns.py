@@ -125,6 +125,7 @@ def test_a_judge_sees_the_calls_by_turn_with_their_results_and_the_real_records(
         "In turn 2: no call is expected.",
         "In turn 3 (held back until now, and newly offered: cat, wc):",
     ]
+    assert cases["early"].task.criteria.lines()[1] == ("action 2", "turn 3: wc(file_name=note.txt)")
     assert "VehicleControlAPI.fuelLevel: 0.0" in dossier(cases["chance"]).blocks["records"]
 
 

@@ -44,10 +44,9 @@ def _by_turn(task: Task, calls: Sequence[Action]) -> list[list[Action]] | None:
 
 
 def _idle_turn(task: Task, turns: Sequence[Sequence[Action]]) -> str | None:
-    pairs = enumerate(zip(task.turns, turns, strict=True), 1)
-    return next(
-        (f"no call is made in turn {number}" for number, (turn, made) in pairs if turn.calls and not made), None
-    )
+    due = {action.turn for action in task.criteria.actions}
+    idle = (number for number, made in enumerate(turns, 1) if number in due and not made)
+    return next((f"no call is made in turn {number}" for number in idle), None)
 
 
 def _turn_by_turn(task: Task, turns: Sequence[Sequence[Action]], toolbox: Toolbox) -> Grade:
