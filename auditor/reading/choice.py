@@ -23,7 +23,10 @@ def by_end_state(case: Case, attempts: Sequence[Attempt]) -> list[list[Attempt]]
     groups: dict[Hashable, list[Attempt]] = defaultdict(list)
     for run, trial in attempts:
         if trial.turns and not trial.passed:
-            groups[trial.crashed, state_key(end_state(case, trial.calls or ()))].append((run, trial))
+            calls = trial.calls or ()
+            # Where the user is scripted, lookups count too, and so does each call's turn.
+            key = tuple((c.turn, c.key) for c in calls) if case.task.turns else state_key(end_state(case, calls))
+            groups[trial.crashed, key].append((run, trial))
     return list(groups.values())
 
 

@@ -13,6 +13,7 @@ from auditor.reading.exhibits import Exhibit
 from auditor.reading.schema import Achievement, Diagnoses, Passes
 from auditor.reading.transcript import transcript
 from auditor.runs.findings import broken_rules, difference, end_state
+from auditor.runs.scripted import not_made
 from auditor.sources.formats import grade
 
 _LENGTH = 26_000
@@ -82,7 +83,14 @@ def _why_it_failed(case: Case, exhibit: Exhibit, expected: Sequence[Action], mad
     if exhibit.trial.crashed:
         yield "A limit or an error cut the conversation short, which fails it."
         return
-    if criteria.grades(Part.STATE, Part.ASSERTIONS):
+    if case.task.turns:
+        yield "The user is a script, which sends its turns word for word. A fault in them is the task's."
+    if case.task.turns and criteria.grades(Part.STATE):
+        lacking = list(not_made(case.task, exhibit.attempt.calls))[:_MOST_DIFFERENCES]
+        yield from (
+            f"The user's turn {turn} expects {call}, which it did not make in this form." for turn, call in lacking
+        )
+    elif criteria.grades(Part.STATE, Part.ASSERTIONS):
         lines = difference(expected, made)[:_MOST_DIFFERENCES]
         yield from (f"Its writes differ from the expected ones: {line}" for line in lines)
         if not lines:

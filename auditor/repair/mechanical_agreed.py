@@ -23,6 +23,8 @@ def agreed_outcome(case: Case, findings: Sequence[Finding], runs: Sequence[Run])
     actions = place_of(task, "actions")
     if not (agreement and actions and task.criteria.grades(Part.STATE) and isinstance(value_at(task, actions), list)):
         return
+    if task.turns:  # those camps share a fault, and not their writes
+        return
     for camp in camps(case, attempts_at(case, runs))[:1]:
         if camp.difference and not broken_rules(case, camp.writes):
             mended = (agreement, *(finding for finding in findings if finding.check == ALWAYS_FAILS.id))

@@ -11,6 +11,7 @@ from auditor.benchmark.values import brief, count, listing, normal
 from auditor.checks.case import Case, Check
 from auditor.evidence.text import clip
 from auditor.runs.model import Run, Trial
+from auditor.runs.scripted import fault_of
 
 Attempt = tuple[Run, Trial]
 
@@ -110,7 +111,7 @@ def _changed(first: Action, second: Action) -> list[str]:
 
 @dataclass(frozen=True)
 class Camp:
-    """Failed trials that made the same writes."""
+    """Failed trials that made the same writes or, where the user is scripted, in which the grader finds one fault."""
 
     attempts: list[Attempt]
     writes: tuple[Action, ...]
@@ -119,15 +120,26 @@ class Camp:
 
 def camps(case: Case, attempts: Sequence[Attempt]) -> list[Camp]:
     """The largest first."""
+    failed = [(run, trial) for run, trial in attempts if not (trial.passed or trial.crashed or trial.calls is None)]
+    found = _by_fault(case, failed) if case.task.turns else _by_writes(case, failed)
+    return sorted(found, key=lambda camp: -len(camp.attempts))
+
+
+def _by_writes(case: Case, failed: Sequence[Attempt]) -> list[Camp]:
     groups = defaultdict(list)
-    for run, trial in attempts:
-        if not (trial.passed or trial.crashed or trial.calls is None):
-            groups[state_key(end_state(case, trial.calls))].append((run, trial))
+    for run, trial in failed:
+        groups[state_key(end_state(case, trial.calls or ()))].append((run, trial))
     expected = end_state(case, case.task.criteria.actions)
     states = [(group, end_state(case, group[0][1].calls or ())) for group in groups.values()]
-    return sorted(
-        (Camp(g, writes, difference(expected, writes)) for g, writes in states), key=lambda c: -len(c.attempts)
-    )
+    return [Camp(group, writes, difference(expected, writes)) for group, writes in states]
+
+
+def _by_fault(case: Case, failed: Sequence[Attempt]) -> list[Camp]:
+    groups = defaultdict(list)
+    for run, trial in failed:
+        if fault := fault_of(case, trial):
+            groups[fault].append((run, trial))
+    return [Camp(group, (), [fault]) for fault, group in groups.items()]
 
 
 def agents_agree(case: Case, attempts: Sequence[Attempt], found: Sequence[Camp]) -> Iterator[Finding]:
@@ -136,7 +148,7 @@ def agents_agree(case: Case, attempts: Sequence[Attempt], found: Sequence[Camp])
     camp, size = found[0], len(found[0].attempts)
     recorded = [trial for _, trial in attempts if trial.calls is not None and not trial.crashed]
     agents = len({run.name for run, _ in camp.attempts})
-    if size < _SEVERAL - (agents > 1) or 2 * size <= sum(len(other.attempts) for other in found):
+    if size < _SEVERAL - (agents > 1) or 2 * size <= sum(not trial.passed for trial in recorded):
         return
     broken = broken_rules(case, camp.writes)
     if broken or 2 * size < len(recorded) or size < _SEVERAL:
@@ -145,7 +157,8 @@ def agents_agree(case: Case, attempts: Sequence[Attempt], found: Sequence[Camp])
         # Agents also share their mistakes, so agreement alone never flags a task.
         weight = 0.45 if agents >= _SEVERAL and 3 * size >= 2 * len(recorded) else Weight.WEAK
     if camp.difference:
-        message = f"{size} of {len(recorded)} trials reach the same other end state: {clip(camp.difference[0], 200)}."
+        alike = "fail in the same way" if case.task.turns else "reach the same other end state"
+        message = f"{size} of {len(recorded)} trials {alike}: {clip(camp.difference[0], 200)}."
     else:
         message = f"{size} of {len(recorded)} trials make exactly the expected writes and still fail."
     unmet = [(at, text) for at, text in case.task.criteria.lines() if not at.startswith("action")][:3]

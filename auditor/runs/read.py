@@ -110,9 +110,17 @@ def _replaced(files: Sequence[Path]) -> set[Path]:
 
 
 def _told_apart(runs: list[Run]) -> list[Run]:
-    """Files with one name get their folder's too and, if that is not enough, their whole path."""
-    names = Counter(run.name for run in runs)
-    runs = [replace(r, name=f"{r.path.resolve().parent.name}/{r.name}") if names[r.name] > 1 else r for r in runs]
+    """Files with one name get that of the nearest folder in which they differ or, failing that, their whole path."""
+    namesakes = defaultdict(list)
+    for run in runs:
+        namesakes[run.name].append(run.path.resolve().parent.parts[::-1])
+
+    def with_folder(run: Run) -> Run:
+        levels = zip(run.path.resolve().parent.parts[::-1], *namesakes[run.name], strict=False)
+        folder = next((own for own, *all_of_them in levels if len(set(all_of_them)) > 1), None)
+        return replace(run, name=f"{folder}/{run.name}") if folder else run
+
+    runs = list(map(with_folder, runs))
     names = Counter(run.name for run in runs)
     return [replace(run, name=str(run.path)) if names[run.name] > 1 else run for run in runs]
 
