@@ -28,9 +28,13 @@ def policy_study(
 ) -> Study:
     cases = readable(cases)
     context = cases[0].context
-    for side in (context, other):
-        if not side.benchmark.policy.items:
-            raise AuditError(f"{side.benchmark.name} has no policy.")
+    if not context.benchmark.policy.items:
+        raise AuditError(
+            f"{context.benchmark.name} has no policy, so this study does not apply. "
+            "Give one with --policy FILE, or use --kind swap or --kind mutate."
+        )
+    if not other.benchmark.policy.items:
+        raise AuditError(f"{other.benchmark.name} has no policy. Give --with a source that has one.")
     if other.benchmark.policy.flat == context.benchmark.policy.flat:
         raise AuditError(f"{other.benchmark.name} has the same policy. Give --with another domain.")
     # The other domain's rules come with its policy, and the original's stay behind.

@@ -1,5 +1,6 @@
 """Metrics at rising rates of damage. A damaged task is judged once, and serves every level that holds it."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ from auditor.checks.case import Case
 from auditor.errors import AuditError
 from auditor.judges.verdict import TASK_METRICS, Verdict
 from auditor.report.build import set_metrics
+from auditor.report.figures import is_local
 from auditor.report.model import Report, TaskReport
 from auditor.report.study import Plot, Series, Table, interval_cells
 
@@ -45,6 +47,16 @@ def judge_of(report: Report) -> str:
 def lowest_score(task: TaskReport) -> float | None:
     """What the judge itself thinks of a task. Findings and risk include the checks, whoever judges."""
     return min((score for m in ("fit", "policy", "clarity") if (score := task.scores.get(m)) is not None), default=None)
+
+
+def why_unscored(intact: Report) -> list[str]:
+    """For a study with no verdict, a line if that is because the judge cannot score such tasks at all."""
+    reasons = Counter(task.not_assessed["fit"] for task in intact.tasks if "fit" in task.not_assessed)
+    if intact.incomplete or 2 * reasons.total() <= len(intact.tasks):
+        return []
+    [(reason, _)] = reasons.most_common(1)
+    advice = " Test a model with --judge PROVIDER/MODEL." if is_local(intact.judges) else ""
+    return [f"The judge gives no fit to {reasons.total()} of the {len(intact.tasks)} intact tasks: {reason}.{advice}"]
 
 
 def scores_of(tasks: Sequence[TaskReport], metric: str) -> list[float]:

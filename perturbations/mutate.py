@@ -24,12 +24,13 @@ from perturbations.controls import (
     new_findings,
     noise_of,
 )
-from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable
+from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable, why_unscored
 from perturbations.mutation import Material, Mutant, Operator
 from perturbations.operators import BREAK_A_RULE_OR_AN_ID, CONTROLS, OPERATORS
 from perturbations.sufficiency import no_verdict, too_few_compared
 
 _MOSTLY, _RELIABLY = 0.5, 0.9
+_NO_MUTANT = "no task grades anything that an operator can damage"
 
 
 def _mutants(
@@ -38,7 +39,7 @@ def _mutants(
     found = {}
     for case in random.Random(f"{seed} {operator.name}").sample(list(cases), len(cases)):
         chance = random.Random(f"{seed} {operator.name} {case.task.fingerprint}")
-        mutant = operator.apply(case, chance, material)
+        mutant = operator.apply(case, chance, material) if operator.suits(case) else None
         case.release()
         if mutant and mutant.task.fingerprint != case.task.fingerprint:
             found[case] = mutant
@@ -59,7 +60,8 @@ def mutation_study(
     context = cases[0].context
     intact = examine(cases, judges).report
     before, material = dict(zip(cases, intact.tasks, strict=True)), Material(context)
-    plans = {op.name: _mutants(op, cases, material, seed, per_operator) for op in (*OPERATORS, *CONTROLS)}
+    suited = [operator for operator in OPERATORS if any(map(operator.suits, cases))]
+    plans = {op.name: _mutants(op, cases, material, seed, per_operator) for op in (*suited, *CONTROLS)}
     plans[REORDERED] = {case: Mutant(case.task, "tasks shuffled") for case in cases}
 
     trials: list[Trial] = []
@@ -81,7 +83,7 @@ def mutation_study(
         incomplete += (f"{REPEATED}: {reason}" for reason in report.incomplete)
         repeats += (Trial(REPEATED, "", before[c], t) for c, t in zip(repeated, report.tasks, strict=True))
 
-    operators = [_caught(op.name, [t for t in trials if t.operator == op.name]) for op in OPERATORS]
+    operators = [_caught(op.name, [t for t in trials if t.operator == op.name]) for op in suited]
     mutated = [trial for trial in trials if trial.operator in {op.name for op in OPERATORS}]
     overall = _caught("all", mutated)
     hard_facts = _caught("break a rule or an id", [t for t in mutated if t.operator in BREAK_A_RULE_OR_AN_ID])
@@ -92,7 +94,7 @@ def mutation_study(
     steady = not any(control["beyond_noise"] for control in controls)
     scores = _score_pairs(mutated)
     scores_p = stats.falling_trend([0, 1], [[old, new] for old, new in scores if old is not None and new is not None])
-    undecided = no_verdict(incomplete, too_few_compared(scores))
+    undecided = no_verdict(incomplete, too_few_compared(scores) if mutated else _NO_MUTANT)
     passed = None if undecided else catches and steady and scores_p is not None and scores_p < SIGNIFICANT
     data = {
         "source": intact.source,
@@ -114,7 +116,7 @@ def mutation_study(
         "share caught",
         [Series("caught", *([row[k] for row in operators] for k in ("name", "rate", "interval")))],
     )
-    conclusions = _conclusions(data, undecided)
+    conclusions = _conclusions(data, suited, why_unscored(intact) if mutated and undecided else [], undecided)
     return Study(
         "mutate",
         title,
@@ -129,7 +131,7 @@ def mutation_study(
 def _to_repeat(cases: Sequence[Case], plans: Mapping[str, Mapping[Case, Mutant]]) -> list[Case]:
     """The tasks of the controls. Where the grading allows none, those of the operator with the most mutants."""
     controlled = {case for control in CONTROLS for case in plans[control.name]}
-    widest = max((plans[operator.name] for operator in OPERATORS), key=len)
+    widest = max((plans.get(operator.name, {}) for operator in OPERATORS), key=len)
     return [case for case in cases if case in (controlled or widest)]
 
 
@@ -181,11 +183,13 @@ def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial
     ]
 
 
-def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
+def _conclusions(
+    data: Mapping[str, Any], suited: Sequence[Operator], unscored: Sequence[str], undecided: str | None
+) -> list[str]:
     operators, overall, controls = data["operators"], data["overall"], data["controls"]
     rate = with_interval(overall["rate"], overall["interval"], ".0%")
     lines = [f"Caught {overall['caught']} of {overall['made']} mutants: {rate}."]
-    for operator, row in zip(OPERATORS, operators, strict=True):
+    for operator, row in zip(suited, operators, strict=True):
         if not row["made"]:
             lines.append(f"Not tested, since no task allows it: {operator.defect}.")
         elif row["rate"] < _RELIABLY:
@@ -198,4 +202,4 @@ def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
         True: "The judge passes: it catches most mutants, well above the controls.",
         False: "The judge fails: it misses most mutants, reacts to harmless changes, or scores mutants no lower.",
     }
-    return [*lines, undecided or verdicts[data["passed"]]]
+    return [*lines, *unscored, undecided or verdicts[data["passed"]]]

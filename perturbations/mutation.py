@@ -1,18 +1,24 @@
 """What every mutation operator is made of."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
-from auditor.benchmark import Action, Task
+from auditor.benchmark import Action, Criteria, Scenario, Task
 from auditor.benchmark.accepted import accepting
 from auditor.benchmark.values import field_of, leaves, replaced
 from auditor.checks.case import Case, Context
 from auditor.evidence.model import Argument, Call
 from auditor.evidence.records import Record
+from auditor.evidence.spelling import as_days
+from auditor.evidence.text import Text
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,30 @@ class Material:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """In an order that does not depend on ids or on the file."""
+        return sorted(self._context.benchmark.tasks, key=lambda task: task.fingerprint)
+
+    @cached_property
+    def accepted_strings(self) -> dict[str, list[str]]:
+        """By argument, the first accepted value of each expected call, if that is a string."""
+        strings: dict[str, list[str]] = defaultdict(list)
+        for action in (action for task in self.tasks for action in task.criteria.actions):
+            for name, values in (action.accepted or {}).items():
+                strings[name] += [value for value in values[:1] if value and isinstance(value, str)]
+        return strings
+
+    @cached_property
+    def demands(self) -> list[tuple[str, frozenset[str]]]:
+        """Each line of each statement, with the words that it shares with its task's request."""
+        return [
+            (line, Text(line).stems & asked)
+            for task in self.tasks
+            for asked in [Text(task.scenario.text).stems]
+            for line in "\n".join(task.criteria.statements).splitlines()
+        ]
 
     @cached_property
     def tables(self) -> dict[str, list[Record]]:
@@ -62,19 +92,67 @@ class Operator:
     defect: str
     """In plain words, to say what a judge would miss."""
     apply: Callable[[Case, random.Random, Material], Mutant | None]
+    suits: Callable[[Case], bool] = lambda case: True
+    """Whether the task has the kind of outcome that it damages. A study leaves out an operator that suits none."""
+
+
+def _is_outcome(case: Case, call: Call) -> bool:
+    """With no database to look things up in, a call that only reads is the answer too."""
+    return call.writes or (not case.evidence.index.database and call.position < len(case.task.criteria.actions))
 
 
 def graded_writes(case: Case) -> list[Call]:
-    return [call for call in case.evidence.writes if case.is_graded(call)]
+    return [call for call in case.evidence.calls if _is_outcome(case, call) and case.is_graded(call)]
 
 
 def graded_arguments(case: Case) -> list[Argument]:
-    deciding = (a for a in case.evidence.arguments if a.call.writes or a.call.action.accepted is not None)
-    return [a for a in deciding if case.affects_grade(a)]
+    return [a for a in case.evidence.arguments if _is_outcome(case, a.call) and case.affects_grade(a)]
+
+
+def other_amount(amount: float, chance: random.Random) -> float:
+    if amount == int(amount) and abs(amount) < 20:
+        return amount + 1
+    step = max(1, round(abs(amount) * chance.uniform(0.03, 0.2)))
+    return round(amount + chance.choice((step, -step)), 2)
+
+
+def other_date(text: str, chance: random.Random) -> str | None:
+    """A day or two away. None if the text is no date."""
+    if not (_ISO_DATE.match(text) and as_days(text)):
+        return None
+    try:
+        moved = date.fromisoformat(text[:10]) + timedelta(chance.choice((-2, -1, 1, 2)))
+    except (ValueError, OverflowError):
+        return None
+    return moved.isoformat() + text[10:]
+
+
+def with_criteria(task: Task, criteria: Criteria) -> Task:
+    """Where the user is scripted, each call goes to its turn, or to the last if the task has no such turn."""
+    if not (last := len(task.turns)):
+        return replace(task, criteria=criteria)
+    actions = tuple(replace(action, turn=min(action.turn or last, last)) for action in criteria.actions)
+    turns = (
+        replace(turn, calls=tuple(action for action in actions if action.turn == number))
+        for number, turn in enumerate(task.turns, 1)
+    )
+    return replace(task, criteria=replace(criteria, actions=actions), turns=tuple(turns))
 
 
 def with_actions(task: Task, actions: Sequence[Action]) -> Task:
-    return replace(task, criteria=replace(task.criteria, actions=tuple(actions)))
+    return with_criteria(task, replace(task.criteria, actions=tuple(actions)))
+
+
+def without_sentence(task: Task, part: str, sentence: str) -> Task:
+    """A scripted user's messages, which the scenario only repeats, lose it too."""
+    old = task.scenario.parts[part]
+    new = old.replace(sentence, "", 1).strip()
+    scenario = Scenario({name: text for name, text in (task.scenario.parts | {part: new}).items() if text})
+    if not task.turns:
+        return replace(task, scenario=scenario)
+    turns = tuple(replace(turn, words=new) if turn.words == old else turn for turn in task.turns)
+    history = tuple(one | {"content": new} if one.get("content") == old else one for one in task.initial.history)
+    return replace(task, scenario=scenario, turns=turns, initial=replace(task.initial, history=history))
 
 
 def with_value(task: Task, argument: Argument, value: Any) -> Mutant:

@@ -3,31 +3,32 @@
 import random
 import re
 from dataclasses import replace
-from datetime import date, timedelta
 from typing import Any
 
-from auditor.benchmark import Part, Scenario, Task
+from auditor.benchmark import Part
 from auditor.benchmark.values import Steps, dig, field_of, is_number, leaves, merged, replaced
 from auditor.checks.case import Case
 from auditor.errors import dotted
 from auditor.evidence.model import Argument, Call
 from auditor.evidence.records import Record
-from auditor.evidence.spelling import as_days
 from auditor.evidence.text import Text, name_words, phrase
 from auditor.words import words
+from perturbations import outcome_operators
 from perturbations.mutation import (
     Material,
     Mutant,
     Operator,
     graded_arguments,
     graded_writes,
+    other_amount,
+    other_date,
     with_actions,
     with_value,
+    without_sentence,
 )
+from perturbations.outcome_operators import fails_the_right_call, has_accepted_values, has_answer, is_prose
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SAID_AMOUNT = re.compile(r"^\d+(?:\.\d+)?$|(?<=[$€£])\d[\d,]*(?:\.\d+)?")
-_PLAIN_NUMBER = re.compile(r"\d{1,8}(\.\d+)?")
 _STATUS_FIELDS = words("fields", "statuses")
 _AVAILABLE_FIELDS = words("fields", "switches")
 _MOST_STATUSES = 12
@@ -69,54 +70,26 @@ def unknown_id(case: Case, chance: random.Random, material: Material) -> Mutant 
     return with_value(case.task, argument, _as_written(argument, text))
 
 
-def _other_amount(amount: float, chance: random.Random) -> float:
-    if amount == int(amount) and abs(amount) < 20:
-        return amount + 1
-    step = max(1, round(abs(amount) * chance.uniform(0.03, 0.2)))
-    return round(amount + chance.choice((step, -step)), 2)
-
-
 def changed_value(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     task, criteria = case.task, case.task.criteria
     mutants = []
     for argument in graded_arguments(case):
         value = argument.value
         if is_number(value) and not argument.is_id and abs(value) < 1e15:
-            mutants.append(with_value(task, argument, _other_amount(value, chance)))
-        elif isinstance(value, str) and _ISO_DATE.match(value) and as_days(value):
-            try:
-                moved = date.fromisoformat(value[:10]) + timedelta(chance.choice((-2, -1, 1, 2)))
-            except (ValueError, OverflowError):
-                continue
-            mutants.append(with_value(task, argument, moved.isoformat() + value[10:]))
+            mutants.append(with_value(task, argument, other_amount(value, chance)))
+        elif isinstance(value, str) and (moved := other_date(value, chance)):
+            mutants.append(with_value(task, argument, moved))
     for part, name in ((Part.WORDS, "must_say"), (Part.STATEMENTS, "statements")):
         texts = getattr(criteria, name) if part in criteria.basis else ()
         for n, text in enumerate(texts):
             if (hit := _SAID_AMOUNT.search(text)) and len(hit[0]) < 10:
-                amount = _other_amount(float(hit[0].replace(",", "")), chance)
+                amount = other_amount(float(hit[0].replace(",", "")), chance)
                 new = f"{text[: hit.start()]}{amount:.{2 if '.' in hit[0] else 0}f}{text[hit.end() :]}"
                 said: dict[str, Any] = {name: (*texts[:n], new, *texts[n + 1 :])}
                 mutants.append(Mutant(replace(task, criteria=replace(criteria, **said)), f"said: {text} -> {new}"))
-    mutants += _other_target(task, chance)
+    if has_accepted_values(case):  # the new value may be one that was accepted all along
+        mutants = [mutant for mutant in mutants if fails_the_right_call(task, mutant.task)]
     return chance.choice(mutants) if mutants else None
-
-
-def _other_target(task: Task, chance: random.Random) -> list[Mutant]:
-    """Another choice, or another number, where one target is the whole answer."""
-    answer = task.criteria.answer
-    if answer is None or not answer.reads_targets or len(answer.targets) != 1:
-        return []
-    [old] = answer.targets
-    if old in task.choices:
-        others = [label for label, text in task.choices.items() if text != task.choices[old]]
-    else:
-        others = [f"{_other_amount(float(old), chance):.10g}"] if _PLAIN_NUMBER.fullmatch(old) else []
-    if not others:
-        return []
-    new = chance.choice(others)
-    replies = tuple(reply.removesuffix(old) + new for reply in answer.replies)
-    criteria = replace(task.criteria, answer=replace(answer, targets=(new,), replies=replies))
-    return [Mutant(replace(task, criteria=criteria), f"target: {old} -> {new}")]
 
 
 def dropped_write(case: Case, chance: random.Random, material: Material) -> Mutant | None:
@@ -131,7 +104,7 @@ def dropped_write(case: Case, chance: random.Random, material: Material) -> Muta
         )
     ]
     # An answer with no call is not one that a set with accepted values can have.
-    if not lasting or (len(case.task.criteria.actions) == 1 and lasting[0].action.accepted is not None):
+    if not lasting or (has_accepted_values(case) and len(writes) == 1):
         return None
     dropped = chance.choice(lasting)
     actions = [action for n, action in enumerate(case.task.criteria.actions) if n != dropped.position]
@@ -214,12 +187,12 @@ def dropped_sentence(case: Case, chance: random.Random, material: Material) -> M
         holders = [(part, sentence) for part, sentence in sentences if Text(sentence).has(value)]
         if len(holders) == 1 and not (user and any(map(Text(holders[0][1]).has, (user.id, user.name)))):
             deciding[holders[0]] = None
-    if not deciding or len(sentences) < 2:
+    # A scripted user must still say something in each turn.
+    choices = [(part, text) for part, text in deciding if not case.task.turns or text != parts[part].strip()]
+    if not choices or len(sentences) < 2:
         return None
-    part, sentence = chance.choice(list(deciding))
-    shortened = parts | {part: parts[part].replace(sentence, "", 1).strip()}
-    scenario = Scenario({name: text for name, text in shortened.items() if text})
-    return Mutant(replace(case.task, scenario=scenario), f"removed from {part}: {sentence[:80]}")
+    part, sentence = chance.choice(choices)
+    return Mutant(without_sentence(case.task, part, sentence), f"removed from {part}: {sentence[:80]}")
 
 
 def _is_lookup(case: Case, call: Call) -> bool:
@@ -256,14 +229,26 @@ def lookup_added(case: Case, chance: random.Random, material: Material) -> Mutan
     return Mutant(with_actions(case.task, [action, *case.task.criteria.actions]), f"added {action}")
 
 
+def _has_calls(case: Case) -> bool:
+    return not (is_prose(case) or has_answer(case))
+
+
+def _has_plain_calls(case: Case) -> bool:
+    """Each argument has one value, and the calls act on a state."""
+    return _has_calls(case) and not (has_accepted_values(case) or case.task.criteria.rule)
+
+
 OPERATORS = (
-    Operator("sibling-id", "a real but wrong id, such as another variant or card", sibling_id),
-    Operator("unknown-id", "an id that exists nowhere", unknown_id),
-    Operator("changed-value", "a wrong amount or date", changed_value),
-    Operator("dropped-write", "a request that the outcome leaves out", dropped_write),
-    Operator("added-write", "a write that nobody asked for", added_write),
-    Operator("forbidden-state", "an outcome that the records forbid", forbidden_state),
-    Operator("dropped-sentence", "a scenario that no longer says what the outcome assumes", dropped_sentence),
+    Operator("sibling-id", "a real but wrong id, such as another variant or card", sibling_id, _has_plain_calls),
+    Operator("unknown-id", "an id that exists nowhere", unknown_id, _has_plain_calls),
+    Operator("changed-value", "a wrong amount or date", changed_value, _has_calls),
+    Operator("dropped-write", "a request that the outcome leaves out", dropped_write, _has_calls),
+    Operator("added-write", "a write that nobody asked for", added_write, _has_plain_calls),
+    Operator("forbidden-state", "an outcome that the records forbid", forbidden_state, _has_plain_calls),
+    Operator(
+        "dropped-sentence", "a scenario that no longer says what the outcome assumes", dropped_sentence, _has_calls
+    ),
+    *outcome_operators.OPERATORS,
 )
 CONTROLS = (
     Operator("lookups-removed", "", lookups_removed),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from auditor import stats
-from auditor.benchmark import Part
+from auditor.benchmark import Part, Task
 from auditor.checks.case import Case, Context
 from auditor.errors import AuditError
 from auditor.judges.verdict import Judge
@@ -15,7 +15,8 @@ from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.figures import study_notes
 from auditor.report.study import Study
-from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of
+from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of, why_unscored
+from perturbations.mutation import with_criteria
 from perturbations.sufficiency import no_verdict, too_few_compared
 
 _PASSING_AUROC = 0.7
@@ -32,7 +33,14 @@ def graded_outcome(case: Case) -> Hashable:
         frozenset(criteria.statements if criteria.grades(Part.STATEMENTS) else ()),
         frozenset(assertion.key for assertion in criteria.assertions if criteria.grades(Part.ASSERTIONS)),
         frozenset(criteria.answer.targets if criteria.answer else ()),
+        criteria.rule,
     )
+
+
+def _with_outcome(task: Task, donor: Task) -> Task:
+    """The authors' own solution goes with the outcome, so that only the request is at odds with it."""
+    task = with_criteria(task, donor.criteria)
+    return replace(task, reference=donor.reference, needed_tools=donor.needed_tools) if donor.reference else task
 
 
 class _Likeness:
@@ -123,7 +131,7 @@ def swap_study(
     if not (pairs := pairs[: max(wanted.values())]):
         raise AuditError(f"The rates are too low to swap one pair among {len(cases)} tasks.")
     donors = {taker: giver for a, b in pairs for taker, giver in ((a, b), (b, a))}
-    tasks = [replace(c.task, criteria=donors[c].task.criteria) if c in donors else c.task for c in context.cases]
+    tasks = [_with_outcome(c.task, donors[c].task) if c in donors else c.task for c in context.cases]
     swapped = Context(replace(context.benchmark, tasks=tuple(tasks)), context.rules, context.gather.index)
     twins = {case: twin for case, twin in zip(context.cases, swapped.cases, strict=True) if case in donors}
 
@@ -143,10 +151,15 @@ def swap_study(
     noticed = falls and trend_p is not None and trend_p < SIGNIFICANT and (auroc or 0) >= _PASSING_AUROC
     undecided = no_verdict(incomplete, too_few_compared(levels.pairs("fit")))
     unassessed = len(damaged.tasks) - len(scores_of(damaged.tasks, "fit"))
-    conclusions = [
-        *study_notes(intact.judges),
+    unscored = why_unscored(intact) if undecided else []
+    figures = [
         f"Fit {'falls' if falls else 'does not fall'} at every step; trend over tasks p = {figure(trend_p, '.2g')}.",
         f"AUROC of fit, damaged against intact: {figure(auroc)}; among tasks given a write: {figure(auroc_writes)}.",
+    ]
+    conclusions = [
+        *study_notes(intact.judges),
+        # Figures on the few tasks that happen to have a score would mislead.
+        *(unscored or figures),
         *([f"Fit was not assessed on {unassessed} of the {len(damaged.tasks)} damaged tasks."] if unassessed else []),
         *(
             [f"Only {len(donors)} tasks could be given a different outcome."]

@@ -4,19 +4,21 @@ from collections.abc import Callable
 from typing import Literal
 
 from auditor.benchmark.policy import squeezed
-from auditor.benchmark.task import Action, Task
+from auditor.benchmark.task import Action, Part, Task
 
 Change = Literal["outcome", "wording", "reads", "untouched"]
 
 
 def change_between(old: Task, new: Task, writes: Callable[[Action], bool]) -> Change:
-    """`outcome`: a write, an assertion, the initial state or what must be said. `reads`: only lookups."""
+    """`outcome`: a write, an assertion, the initial state, a target or what must be said. `reads`: only lookups."""
 
     def outcome(task: Task) -> object:
         criteria = task.criteria
-        # A call with accepted values is never run, so it is the outcome whatever it would do.
-        calls = [*(a for a in criteria.actions if a.accepted is not None or writes(a)), *criteria.assertions]
-        return [call.key for call in calls], sorted(criteria.must_say), task.initial.key, task.malformed
+        # With a scripted user every call is graded, in its turn.
+        calls = [*(criteria.actions if task.turns else filter(writes, criteria.actions)), *criteria.assertions]
+        prose = criteria.statements if criteria.basis == {Part.STATEMENTS} and not criteria.actions else ()
+        words = sorted(criteria.must_say), prose, criteria.rule, criteria.answer and criteria.answer.targets
+        return [(call.key, call.turn) for call in calls], words, task.initial.key, task.malformed
 
     if outcome(old) != outcome(new):
         return "outcome"

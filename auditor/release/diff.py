@@ -11,6 +11,7 @@ from auditor.benchmark.values import count
 from auditor.benchmark.versions import change_between
 from auditor.checks.case import Case
 from auditor.release.edits import line_changes, task_edits, value_changes
+from auditor.release.edits_beside import unfingerprinted_edits
 from auditor.release.pairing import pair_tasks
 from auditor.release.rechecked import Recheck, common_judges, is_unreadable
 from auditor.report.model import Report, TaskReport
@@ -27,7 +28,7 @@ class Version:
 class ChangedTask(BaseModel):
     id: str
     kind: str
-    """`outcome`, `wording`, `reads` or `grading`; `unknown` for a saved report."""
+    """`outcome`, `wording`, `reads`, `grading`, `tools` or `reference` (not graded); `unknown` for a saved report."""
     edits: dict[str, list[str]] = {}
 
 
@@ -90,7 +91,8 @@ def compare(old: Version, new: Version) -> Diff:
     before, after = old.report, new.report
     pairs = pair_tasks(before.tasks, after.tasks)
     tasks, shared = _task_changes(old, new, pairs), _shared_changes(old, new)
-    moved = {"added": len(tasks.added), "removed": len(tasks.removed), "changed": len(tasks.changed)}
+    changed = sum(task.kind != "reference" for task in tasks.changed)
+    moved = {"added": len(tasks.added), "removed": len(tasks.removed), "changed": changed}
     reasons = [f"the {part} changed" for part in shared]
     reasons += [f"{count(number, 'task')} {what}" for what, number in moved.items() if number]
     return Diff(
@@ -122,21 +124,33 @@ def _task_changes(old: Version, new: Version, pairs: dict[int, int]) -> TaskChan
     )
     for a, b in pairs.items():
         was, now = old.report.tasks[a], new.report.tasks[b]
-        regraded = {was.has_target, now.has_target} == {True, False}
-        if was.fingerprint == now.fingerprint and not regraded:
+        change = _change(was, now, (old.cases[a], new.cases[b]) if old.cases and new.cases else None)
+        if change:
+            changes.changed.append(change)
+        else:
             changes.unchanged += 1
             if was.id != now.id:
                 changes.renumbered[was.id] = now.id
-        elif old.cases and new.cases:
-            first, second = old.cases[a].task, new.cases[b].task
-            change = change_between(first, second, new.cases[b].context.usage.writes)
-            kind = "grading" if change == "untouched" else change
-            changes.changed.append(ChangedTask(id=now.id, kind=kind, edits=task_edits(first, second)))
-        else:
-            changes.changed.append(
-                ChangedTask(id=now.id, kind="grading" if was.fingerprint == now.fingerprint else "unknown")
-            )
     return changes
+
+
+def _change(was: TaskReport, now: TaskReport, cases: tuple[Case, Case] | None) -> ChangedTask | None:
+    is_same = was.fingerprint == now.fingerprint
+    regraded = {was.has_target, now.has_target} == {True, False}
+    if cases is None:
+        return None if is_same and not regraded else ChangedTask(id=now.id, kind="grading" if is_same else "unknown")
+    old, new = cases
+    edits = unfingerprinted_edits(old.task, new.task, old.context.benchmark.tools.keys() | new.context.benchmark.tools)
+    if regraded or not is_same:
+        edits = task_edits(old.task, new.task) | edits
+    elif not edits:
+        return None
+    if edits.keys() == {"reference"}:
+        return ChangedTask(id=now.id, kind="reference", edits=edits)
+    if edits and edits.keys() <= {"functions", "tools", "reference"}:
+        return ChangedTask(id=now.id, kind="tools", edits=edits)
+    change = change_between(old.task, new.task, new.context.usage.writes)
+    return ChangedTask(id=now.id, kind="grading" if change == "untouched" else change, edits=edits)
 
 
 def _policy_lines(policy: Policy) -> list[str]:

@@ -18,6 +18,8 @@ _KINDS = {
     "wording": "Reworded",
     "reads": "Lookups changed",
     "grading": "Grading changed",
+    "tools": "Tools changed",
+    "reference": "Reference changed (not graded)",
     "unknown": "Changed",
 }
 _SECTIONS = {

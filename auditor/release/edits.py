@@ -16,7 +16,7 @@ _CONTEXT = 3
 _LONGEST_VALUE = 200
 
 
-def _marked(gone: str, new: str) -> str:
+def marked(gone: str, new: str) -> str:
     return " ".join([f"[-{gone}-]"] * bool(gone) + [f"{{+{new}+}}"] * bool(new))
 
 
@@ -34,7 +34,7 @@ def word_changes(old: str, new: str) -> str:
     parts = []
     for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         if tag != "equal":
-            parts.append(_marked(" ".join(before[a:b]), " ".join(after[c:d])))
+            parts.append(marked(" ".join(before[a:b]), " ".join(after[c:d])))
             continue
         head, tail = _CONTEXT * (a > 0), _CONTEXT * (b < len(before))
         parts += before[a:b] if b - a <= head + tail + 1 else [*before[a : a + head], "…", *before[b - tail : b]]
@@ -69,7 +69,7 @@ def value_changes(old: Any, new: Any, path: Steps = ()) -> Iterator[str]:
         # Quotation marks are all that tells "1" from 1.
         show = repr if squeezed(brief(old)) == squeezed(brief(new)) else brief
         gone, came = ("" if value is None else clip(show(value), _LONGEST_VALUE) for value in (old, new))
-        yield f"{dotted(path)}={_marked(gone, came)}"
+        yield f"{dotted(path)}={marked(gone, came)}"
 
 
 def _kind(call: Action) -> tuple[str, str, bool]:
@@ -89,15 +89,15 @@ def call_changes(old: Sequence[Action], new: Sequence[Action]) -> Iterator[str]:
                 added.remove(now)
                 yield f"{was.name}({', '.join(value_changes(_arguments(was), _arguments(now)))})"
             else:
-                yield _marked(str(was), "")
-        yield from (_marked("", str(call)) for call in added)
+                yield marked(str(was), "")
+        yield from (marked("", str(call)) for call in added)
 
 
 def _compared_arguments(old: Task, new: Task) -> Iterator[str]:
     before = {call.key: call.compare_args for call in old.criteria.actions}
     for call in new.criteria.actions:
         if before.get(call.key, call.compare_args) != call.compare_args:
-            yield f"{call.name} {_marked(brief(before[call.key]), brief(call.compare_args))}"
+            yield f"{call.name} {marked(brief(before[call.key]), brief(call.compare_args))}"
 
 
 def _state(task: Task) -> Any:
