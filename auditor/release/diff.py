@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from auditor.benchmark import Benchmark, Finding, Policy
+from auditor.benchmark import Benchmark, Finding, Part, Policy
 from auditor.benchmark.finding import SEVERITIES, Severity
 from auditor.benchmark.values import count
 from auditor.benchmark.versions import change_between
@@ -149,7 +149,9 @@ def _change(was: TaskReport, now: TaskReport, cases: tuple[Case, Case] | None) -
         return ChangedTask(id=now.id, kind="reference", edits=edits)
     if edits and edits.keys() <= {"functions", "tools", "reference"}:
         return ChangedTask(id=now.id, kind="tools", edits=edits)
-    change = change_between(old.task, new.task, new.context.usage.writes)
+    # Where the calls themselves are graded, a lookup is as much the outcome as a write.
+    grades_calls = all(case.task.criteria.grades(Part.CALLS) for case in cases)
+    change = change_between(old.task, new.task, lambda call: grades_calls or new.context.usage.writes(call))
     return ChangedTask(id=now.id, kind="grading" if change == "untouched" else change, edits=edits)
 
 

@@ -111,7 +111,7 @@ def test_the_other_commands(cli, inspect_logs):
     assert cli("check", log).status == 1
     assert cli("perturb", log, "--kind", "swap", "--format", "json").json["swaps"]
     mutated = cli("perturb", log, "--kind", "mutate", "--format", "json").json["operators"]
-    assert [one["name"] for one in mutated if one["made"]] == ["changed-value"]
+    assert [one["name"] for one in mutated if one["made"]] == ["wrong-target"]
     refused = cli("fix", log)
     assert refused.status == 2 and "the eval's dataset" in refused.err
 
