@@ -1,5 +1,7 @@
 """Every format under every command that needs no tools, runs or model."""
 
+import sys
+
 import pytest
 from every_format import ASKED, WRITERS, atlas, multi_turn, written
 from mcp_sets import trajectory
@@ -86,3 +88,10 @@ def test_a_study_that_cannot_decide_says_why(cli, kind, source, study, tmp_path)
         result = cli(*command, "--policy", policy)
     assert result.status == 0 and result.json["passed"] is None
     assert result.json["conclusions"][-1].startswith("No verdict on so little evidence: ")
+
+
+@pytest.mark.parametrize("kind", ["bfcl-single-turn", "mcp-atlas", "livemcpbench", "inspect"])
+def test_a_format_with_no_tools_to_run_says_so(cli, kind, source):
+    refused = [cli("run", source, "--replay", sys.executable)]
+    refused += [cli("play", source, "--agent", "offline/agent")] if kind != "bfcl-single-turn" else []
+    assert all(result.status == 2 and "has no tools to run" in result.err for result in refused)

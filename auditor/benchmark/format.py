@@ -96,6 +96,8 @@ class Format:
     """Where arguments have lists of accepted values: from a tool's name and those lists, the call as a file has it."""
     not_editable: str = ""
     """If its files cannot be mended: why, and what to do instead."""
+    not_replayable: str = ""
+    """If it has no tools that can be run: why, as a sentence."""
     grades_prose: bool = False
     """True if a model holds one answer against the statements, with no user, policy or database."""
     statements: Callable[[Task], tuple[str, ...]] = lambda task: task.criteria.statements

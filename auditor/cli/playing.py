@@ -120,8 +120,9 @@ def interpreter(replay: str | None, benchmark: "Benchmark") -> str | None:
 
     if replay or not needs_tools(benchmark):
         return replay
-    from auditor.sources.formats import package_of
+    from auditor.sources.formats import package_of, require_runnable
 
+    require_runnable(benchmark)
     python = benchmark.code.python if benchmark.code else None
     command = shlex.join(["audit", *without_headers(sys.argv[1:]), "--replay", python or "PYTHON"])
     which = (

@@ -17,7 +17,7 @@ from auditor.benchmark import Action, Benchmark, Task, Tool
 from auditor.benchmark.environment import CannotStart, Change, Lost, Rehearsal, Reply, State
 from auditor.errors import AuditError
 from auditor.replay.process import Worker
-from auditor.sources.formats import package_of
+from auditor.sources.formats import package_of, require_runnable
 from auditor.sources.tau_grade import earlier_calls
 
 _START_SECONDS = 120
@@ -33,6 +33,7 @@ class Session:
     """A `Toolbox`, for as long as it is entered. Threads may share it."""
 
     def __init__(self, python: str | Path, benchmark: Benchmark, seconds: float) -> None:
+        require_runnable(benchmark)
         package = package_of(benchmark)
         self._remedy = f"In --replay PYTHON, {package.advice}" if package else _REMEDY
         found = shutil.which(Path(python).expanduser())

@@ -136,7 +136,7 @@ def _ranking(board: Leaderboard) -> Iterator[str]:
 
 
 def _limits(result: Regrade, board: Leaderboard) -> Iterator[str]:
-    if result.tools is None and not all(format_named(one.task.format).grades_prose for one in result.trials):
+    if result.tools is None and not all(format_named(one.task.format).not_replayable for one in result.trials):
         yield "No call was made again, so no end state was compared. For that, give --replay PYTHON."
     if not any(one.read_by for one in result.trials):
         yield "No model read the conversations. Code finds only the plain injustices, so there may be more."

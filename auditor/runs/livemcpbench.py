@@ -12,6 +12,7 @@ from auditor.runs import tau
 from auditor.runs.model import Trial
 from auditor.runs.notice import notice
 from auditor.runs.reader import NotARun, Wanted
+from auditor.runs.tau_file import results_in
 
 _OPENING = 1 << 18
 _STATUS = re.compile(r"Status\W*(success|failure)\W*$", re.I)
@@ -31,7 +32,7 @@ def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
     if not any(isinstance(entry, dict) and "reward" in entry for entry in entries):
         raise NotARun(f"{file}: these conversations have no reward. Give the file that the evaluator makes of them.")
     misread = 0
-    for trial in tau.trials_in(entries, file, wanted):
+    for trial in tau.trials_in(results_in(entries, file), file, wanted):
         status = _failing_status(entries[trial.position]) if trial and trial.passed else None
         misread += status is not None
         yield replace(trial, record=replace(trial.record, misread=status)) if trial and trial.record else trial

@@ -68,5 +68,12 @@ def package_of(benchmark: Benchmark) -> Package | None:
     return format_named(benchmark.tasks[0].format).package if benchmark.tasks else None
 
 
+def require_runnable(benchmark: Benchmark) -> None:
+    """Refuse before the user looks for an interpreter that cannot exist. Tools of the user's own may still run."""
+    reason = format_named(benchmark.tasks[0].format).not_replayable if benchmark.tasks else ""
+    if reason and not benchmark.code:
+        raise AuditError(f"{benchmark.name} has no tools to run. {reason}")
+
+
 def script_of(task: Task, benchmark: Benchmark) -> Script | None:
     return format_named(task.format).script(task, benchmark.offered(task))

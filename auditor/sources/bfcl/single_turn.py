@@ -214,6 +214,7 @@ FORMAT = Format(
     lines=lines_of,
     edit=partial(edited, syntax="lines"),
     script=partial(script_of_turns, runs_calls=False),
+    not_replayable="Its calls are graded without being made, so leave out --replay.",
     as_sent=as_sent,
     accepted_entry=lambda name, accepted: {name: accepted},
 )

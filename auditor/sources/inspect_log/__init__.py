@@ -100,5 +100,6 @@ FORMAT = Format(
     grading=GRADING,
     lines=lambda places: {},
     edit=_refuse_edits,
+    not_replayable="A log does not hold their code, so its samples cannot be replayed or played.",
     not_editable=_NOT_EDITABLE,
 )

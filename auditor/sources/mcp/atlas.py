@@ -12,7 +12,7 @@ from auditor.sources import table
 from auditor.sources.edits import edited
 from auditor.sources.lines import lines_of
 from auditor.sources.mcp.atlas_cells import as_list, claims_in, is_scored, recorded_calls, tool_names
-from auditor.sources.mcp.entries import ONLY_A_MODEL, cell, has_columns, in_prose, key_of
+from auditor.sources.mcp.entries import NO_SERVERS, ONLY_A_MODEL, cell, has_columns, in_prose, key_of
 
 PASS_MARK = 0.75
 """The coverage from which a task counts as passed."""
@@ -124,6 +124,7 @@ FORMAT = Format(
     grading=_GRADING,
     lines=lines_of,
     edit=edit,
+    not_replayable=NO_SERVERS,
     grades_prose=True,
     statements=claims,
 )

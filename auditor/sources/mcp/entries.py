@@ -9,6 +9,7 @@ from auditor.errors import AuditError
 from auditor.sources.sheet import heading, read_rows
 
 ONLY_A_MODEL = "only a model can check it"
+NO_SERVERS = "They are on MCP servers, which are never started, so its tasks cannot be replayed or played."
 
 
 def has_columns(source: Source, headings: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ from auditor.files import present, read_json
 from auditor.sources import table
 from auditor.sources.edits import edited
 from auditor.sources.lines import lines_of
-from auditor.sources.mcp.entries import ONLY_A_MODEL, cell, has_columns, in_prose, key_of
+from auditor.sources.mcp.entries import NO_SERVERS, ONLY_A_MODEL, cell, has_columns, in_prose, key_of
 
 _NOTES = "Annotator Metadata"
 # GAIA has the same notes, but grades a `Final answer` and has no category.
@@ -90,5 +90,6 @@ FORMAT = Format(
     grading=_GRADING,
     lines=lines_of,
     edit=edited,
+    not_replayable=NO_SERVERS,
     grades_prose=True,
 )
