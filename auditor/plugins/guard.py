@@ -60,7 +60,10 @@ def _adapter(wanted: Any) -> "TypeAdapter[list[Any]]":
     from pydantic import ConfigDict, TypeAdapter
 
     # A dataclass takes this setting only from what holds it, hence the list.
-    return TypeAdapter(list[wanted], config=ConfigDict(revalidate_instances="always"))
+    adapter = TypeAdapter(list[wanted], config=ConfigDict(revalidate_instances="always"))
+    # A part of it may name a type that its own module imports only for the type checker.
+    adapter.rebuild(_types_namespace=vars(sys.modules[wanted.__module__]))
+    return adapter
 
 
 @contextmanager
