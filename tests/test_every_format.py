@@ -1,4 +1,4 @@
-"""Every format under every command that needs no tools, runs or model."""
+"""Every format under every command that needs no tools or runs."""
 
 import sys
 
@@ -6,8 +6,11 @@ import pytest
 from every_format import ASKED, WRITERS, atlas, multi_turn, written
 from mcp_sets import trajectory
 
-from auditor import load
+from auditor import Edit, Finding, load
 from auditor.pipeline import examine, open_context
+from auditor.repair.model import Repair, Step
+from auditor.repair.rewrite_opinion import SERVES
+from auditor.repair.verify import Means, verify
 from auditor.sources.formats import FORMATS
 from perturbations.mutate import mutation_study
 from perturbations.swap import swap_study
@@ -95,3 +98,16 @@ def test_a_format_with_no_tools_to_run_says_so(cli, kind, source):
     refused = [cli("run", source, "--replay", sys.executable)]
     refused += [cli("play", source, "--agent", "offline/agent")] if kind != "bfcl-single-turn" else []
     assert all(result.status == 2 and "has no tools to run" in result.err for result in refused)
+
+
+@pytest.mark.parametrize("kind", ["mcp-atlas", "livemcpbench"])
+def test_a_corrected_statement_is_verified(kind, tmp_path):
+    context = open_context(written(WRITERS[kind], tmp_path / "set", wanted=555))
+    task = context.cases[0].task
+    wrong = Finding(
+        check="model-wrong-statement", severity="warning", effect="fails-correct", message="", advice="", witness="m"
+    )
+    edit = Edit("set", task.places["statement 1"], "It ships 412 crates.")
+    repair = Repair(task=task.id, findings=(wrong,), edits=(edit,), summary="", proposer="m")
+    [result] = verify(context, [repair], Means(opinion=lambda tasks: [Step(SERVES, True, "", needed=True)]))
+    assert result.verified

@@ -12,6 +12,7 @@ from auditor.repair.model import Step
 from auditor.repair.verify_change import Change, is_by_code
 from auditor.replay.right_attempts import ORDER_SENSITIVE
 from auditor.report.model import TaskReport
+from auditor.sources import format_named
 from auditor.sources.tau_calls import unwrap
 
 GONE = "the finding is gone"
@@ -80,7 +81,10 @@ def nothing_new(change: Change, before: TaskReport, after: TaskReport) -> Step:
 
 
 def scores(case: Case) -> Step:
-    tried = case.trials.of(Attempt.expected(case.task))
+    attempt = Attempt.expected(case.task)
+    if format_named(case.task.format).grades_prose:  # silence would fail before any statement is read
+        attempt = Attempt(said=("\n".join(case.task.criteria.statements),))
+    tried = case.trials.of(attempt)
     if tried.grade.failed or tried.grade.crash:
         return Step(SCORES, False, f"{reason_for(tried.grade)}.")
     if not tried.passes:
