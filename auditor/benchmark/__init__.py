@@ -7,21 +7,8 @@ from auditor.benchmark.format import Format, Rejection, Source
 from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.policy import Policy, PolicyItem
 from auditor.benchmark.reference import RecordedCall, Reference, Tally
-from auditor.benchmark.task import (
-    Action,
-    Benchmark,
-    Code,
-    Criteria,
-    Difference,
-    InitialState,
-    Part,
-    Scenario,
-    Signature,
-    Task,
-    Tool,
-    Toolkit,
-    Turn,
-)
+from auditor.benchmark.task import Action, Benchmark, Criteria, Difference, InitialState, Part, Scenario, Task, Turn
+from auditor.benchmark.tool import Code, Signature, Tool, Toolkit
 
 __all__ = [
     "Action",

@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from auditor.benchmark.task import Action, Task, Tool
+from auditor.benchmark.task import Action, Task
+from auditor.benchmark.tool import Tool
 from auditor.benchmark.values import Steps, brief
 from auditor.errors import dotted
 

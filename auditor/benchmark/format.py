@@ -10,7 +10,8 @@ from auditor.benchmark.attempt import Attempt, Grade
 from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.place import Edit, Place
 from auditor.benchmark.script import Script, script_of_turns
-from auditor.benchmark.task import Benchmark, Task, Tool
+from auditor.benchmark.task import Benchmark, Task
+from auditor.benchmark.tool import Tool
 from auditor.benchmark.values import Steps
 from auditor.errors import AuditError
 

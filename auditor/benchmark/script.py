@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from auditor.benchmark.task import Task, Tool
+from auditor.benchmark.task import Task
+from auditor.benchmark.tool import Tool
 
 _MORE_TOOLS = "More functions are available to you now. Please try my last request again."
 

@@ -1,7 +1,7 @@
 """A benchmark and its tasks, whatever format they were read from."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -11,8 +11,9 @@ from typing import Any
 from auditor.benchmark.accepted import Accepted, shown
 from auditor.benchmark.answer import Answer
 from auditor.benchmark.place import Place
-from auditor.benchmark.policy import Policy, squeezed
+from auditor.benchmark.policy import Policy
 from auditor.benchmark.reference import Reference
+from auditor.benchmark.tool import Code, Tool
 from auditor.benchmark.values import Steps, brief, digest
 
 TURN = "@turn"
@@ -174,7 +175,7 @@ class Task:
     """The tools that the user may call. None allows all of the user's."""
     needed_tools: tuple[str, ...] = ()
     """The tools that its authors say it needs, where they give only names."""
-    tools: "Mapping[str, Tool] | None" = field(default=None, kw_only=True, repr=False)
+    tools: Mapping[str, Tool] | None = field(default=None, kw_only=True, repr=False)
     """The agent's tools, where they are this task's own and not the benchmark's. Ask `Benchmark.offered`."""
     choices: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """Of a multiple-choice task, by label. The scenario has them too."""
@@ -195,70 +196,6 @@ class Task:
     def held_back(self, turn: int) -> dict[str, int]:
         """The tools that the agent does not have yet in a turn, counted from 1, with the turn that brings each."""
         return {name: later for later, one in enumerate(self.turns[turn:], turn + 1) for name in one.new_tools}
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    description: str = ""
-    schema: dict[str, Any] = field(default_factory=dict)
-    """JSON Schema of the arguments."""
-    writes: bool | None = None
-    """As its code marks it. None if nothing says."""
-    hidden: bool = False
-    """True for a tool that is not offered, and is reached only through another."""
-    from_code: bool = False
-    """True if the schema was read from annotations, which nothing enforces."""
-    servers: tuple[str, ...] = field(default=(), kw_only=True)
-    """Those that offer a tool of this name, where tools come from several."""
-
-    @property
-    def in_full(self) -> str:
-        """Its description and its schema, on one line."""
-        schema = f" Parameters: {json.dumps(self.schema, ensure_ascii=False)}" if self.schema else ""
-        return f"{squeezed(self.description)}{schema}"
-
-
-def by_server(tools: Iterable[Tool]) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for tool in tools:
-        for server in tool.servers or ("tools",):
-            names.setdefault(server, []).append(tool.name)
-    return names
-
-
-@dataclass(frozen=True)
-class Signature:
-    """How a function of the benchmark's code can be called. The defaults allow any arguments."""
-
-    is_tool: bool = False
-    takes: tuple[str, ...] | None = None
-    required: tuple[str, ...] = ()
-    place: str = ""
-
-
-@dataclass(frozen=True)
-class Toolkit:
-    """One side's functions, as far as reading their code can tell."""
-
-    functions: Mapping[str, Signature] = field(default_factory=dict)
-    tools: Mapping[str, Tool] = field(default_factory=dict)
-    complete: bool = False
-    """Whether it is sure that there are no others."""
-
-
-@dataclass(frozen=True)
-class Code:
-    """The tools that came with a benchmark."""
-
-    path: Path
-    """A `tools.py`, or the folder of a domain's package in a τ checkout."""
-    python: str | None = None
-    """An interpreter that can probably run them."""
-    toolkits: Mapping[str, Toolkit] = field(default_factory=dict, compare=False, repr=False)
-    """By requestor."""
-    unreadable: str | None = None
-    """Why the code could not be read."""
 
 
 @dataclass(frozen=True)

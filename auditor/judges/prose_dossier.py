@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from auditor.benchmark import Attempt, Finding, Grade, Reference, Task, Tool
-from auditor.benchmark.task import by_server
+from auditor.benchmark.tool import by_server
 from auditor.benchmark.values import count
 from auditor.checks.case import Case, Context
 from auditor.evidence.text import clip

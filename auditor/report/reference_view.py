@@ -1,7 +1,7 @@
 """A task's tools and its authors' own solution, as rows for the terminal and the page."""
 
 from auditor.benchmark.policy import squeezed
-from auditor.benchmark.task import by_server
+from auditor.benchmark.tool import by_server
 from auditor.checks.case import Case
 from auditor.evidence.text import clip
 
