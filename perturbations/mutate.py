@@ -116,7 +116,8 @@ def mutation_study(
         "share caught",
         [Series("caught", *([row[k] for row in operators] for k in ("name", "rate", "interval")))],
     )
-    conclusions = _conclusions(data, suited, why_unscored(intact) if mutated and undecided else [], undecided)
+    unscored = why_unscored(intact) if mutated and undecided else []
+    conclusions = _conclusions(data, suited, unscored, undecided, is_complete=not incomplete)
     return Study(
         "mutate",
         title,
@@ -184,11 +185,18 @@ def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial
 
 
 def _conclusions(
-    data: Mapping[str, Any], suited: Sequence[Operator], unscored: Sequence[str], undecided: str | None
+    data: Mapping[str, Any],
+    suited: Sequence[Operator],
+    unscored: Sequence[str],
+    undecided: str | None,
+    is_complete: bool,
 ) -> list[str]:
     operators, overall, controls = data["operators"], data["overall"], data["controls"]
     rate = with_interval(overall["rate"], overall["interval"], ".0%")
-    lines = [f"Caught {overall['caught']} of {overall['made']} mutants: {rate}."]
+    caught = f"{overall['caught']} of {overall['made']} mutants"
+    if undecided and not is_complete:  # a mutant that the judge has not read is not one that it missed
+        return [f"Caught {caught} so far.", *unscored, undecided]
+    lines = [f"Caught {caught}: {rate}."]
     for operator, row in zip(suited, operators, strict=True):
         if not row["made"]:
             lines.append(f"Not tested, since no task allows it: {operator.defect}.")

@@ -85,11 +85,12 @@ def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
     """The share of the graded values that can be traced, capped by the gravest finding about the outcome."""
     gravest = max((finding.weight for finding in findings if _caps_fit(finding)), default=0)
     cap = 10 - 7 * gravest
-    # Where any value may exist unseen, none can count against the task, and a 10 would say nothing.
     if format_named(case.task.format).grades_prose:
         return "the outcome is prose, which only a model can judge"
-    if not gravest and not case.evidence.index.database:
+    # With no database only the tasks with a finding could have a score, and their mean would pass for the set's.
+    if not case.evidence.index.database:
         return "there is no database to trace values in"
+    # Where any value may exist unseen, none can count against the task, and a 10 would say nothing.
     if not gravest and any(a.origin is Origin.UNKNOWN and case.affects_grade(a) for a in case.evidence.arguments):
         return "set-up calls may create its values"
     tested = [argument for argument in case.evidence.arguments if argument.origin not in _UNTESTED]
@@ -97,7 +98,7 @@ def _fit(case: Case, findings: Sequence[Finding]) -> float | str:
     # Lookups that are not graded earn no score, but one that cannot be traced shows an outcome that does not belong.
     counted = graded or (tested if any(argument.origin in _UNGROUNDED for argument in tested) else [])
     grounded = [argument.origin not in _UNGROUNDED for argument in counted]
-    if case.evidence.index.database and not case.task.initial.calls:
+    if not case.task.initial.calls:
         grounded += [amount_source(case, size) is not None for _, _, size in amounts_to_say(case)]
     if not grounded:
         return round(cap, 1) if gravest else "the expected outcome has no graded value to trace"
