@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from auditor.errors import AuditError
-from auditor.files import read_text
+from auditor.files import reading
 from auditor.runs.model import INFRASTRUCTURE, Trial
 from auditor.runs.notice import notice
 from auditor.runs.reader import NotARun, Reader, Wanted
-from auditor.sources.sheet import MissingColumn, Row, read_sheet
+from auditor.sources.sheet import MissingColumn, Row, heading, read_sheet
 from auditor.words import words
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
@@ -53,18 +53,35 @@ def read_table(file: Path) -> Iterator[Trial | None]:
 
 def _rows(file: Path) -> list[Row]:
     try:
-        return read_sheet(file, _COLUMNS, ["task", "reward"])
+        rows = read_sheet(file, _COLUMNS, ["task", "reward"])
     except MissingColumn as error:
         raise NotARun(str(error)) from error
     except AuditError as error:
         # Where no line can be read, only the text tells a damaged run from some program's log.
-        if file.suffix.lower() == ".jsonl" and not _names_a_reward(read_text(file)):
+        if file.suffix.lower() == ".jsonl" and not _names_task_and_reward(file):
             raise NotARun(str(error)) from error
         raise
+    _require_rewards(rows)
+    return rows
 
 
-def _names_a_reward(text: str) -> bool:
-    return any(f'"{name}"' in text.lower() for name in _COLUMNS["reward"])
+def _names_task_and_reward(file: Path) -> bool:
+    with reading(file):
+        content = file.read_bytes().lower().replace(b"\0", b"")  # so that UTF-16 matches too
+    return all(any(f'"{name}"'.encode() in content for name in _COLUMNS[column]) for column in ("task", "reward"))
+
+
+def _require_rewards(rows: list[Row]) -> None:
+    """Many files have an `id` and a `score`. One that is no reward in any row, and is not called one, is no run."""
+    scored, errors = [row for row in rows if "reward" in row.cells], []
+    for row in scored:
+        try:
+            _reward(row)
+            return
+        except AuditError as error:
+            errors.append(error)
+    if errors and heading(scored[0].keys["reward"][-1]) != "reward":
+        raise NotARun(str(errors[0]))
 
 
 def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:

@@ -150,18 +150,35 @@ def test_bad_input_names_the_file_and_the_cause(cli, tmp_path, name, text, cause
 
 
 @pytest.mark.parametrize(
-    "text", ['{"id": 1, "prompt": "Hi"}\n{"id": 2, "prompt": "Ho"}\n', "[1]\n[2]\n", "started\n", ""]
+    "text",
+    [
+        b'{"id": 1, "prompt": "Hi"}\n{"id": 2, "prompt": "Ho"}\n',
+        b"[1]\n[2]\n",
+        b"started\n",
+        b"",
+        b'{"id": "doc-1", "score": 7}\n{"id": "doc-2", "score": 12.5}\n',
+        b'{"id": "doc-1", "score": {"recall": 3}}\n',
+        b"\xff\xfe\x00\xd8\x00",
+    ],
 )
 def test_an_unrelated_file_in_a_folder_is_passed_over(cli, tmp_path, text):
     results(tmp_path / "run.json", [trial("0", 1)])
-    (tmp_path / "other.jsonl").write_text(text, encoding="utf-8")
+    (tmp_path / "other.jsonl").write_bytes(text)
     result = cli("runs", tmp_path, "--format", "json")
     assert [run["name"] for run in result.json["runs"]] == ["run"]
     assert "Skipped" in result.err and "other.jsonl" in result.err
     assert cli("runs", tmp_path / "other.jsonl").status == 2
 
 
-@pytest.mark.parametrize("text", ['{"task": 1, "reward": 1}\n{"task": 2, "rew', '{"task": 1, "reward": '])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"task": 1, "reward": 1}\n{"task": 2, "rew',
+        '{"task": 1, "reward": ',
+        '{"id": 1, "reward": 7}',
+        '{"id": 1, "score": 1}\n{"id": 2, "score": 7}',
+    ],
+)
 def test_a_damaged_run_in_a_folder_is_an_error(cli, tmp_path, text):
     results(tmp_path / "run.json", [trial("0", 1)])
     (tmp_path / "cut.jsonl").write_text(text, encoding="utf-8")
