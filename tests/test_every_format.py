@@ -96,7 +96,8 @@ def test_a_study_that_cannot_decide_says_why(cli, kind, source, study, tmp_path)
 @pytest.mark.parametrize("kind", ["bfcl-single-turn", "mcp-atlas", "livemcpbench", "inspect"])
 def test_a_format_with_no_tools_to_run_says_so(cli, kind, source):
     refused = [cli("run", source, "--replay", sys.executable)]
-    refused += [cli("play", source, "--agent", "offline/agent")] if kind != "bfcl-single-turn" else []
+    if kind != "bfcl-single-turn":
+        refused += [cli("play", source, *flags) for flags in ([], ["--replay", sys.executable])]
     assert all(result.status == 2 and "has no tools to run" in result.err for result in refused)
 
 

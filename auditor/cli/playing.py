@@ -118,11 +118,13 @@ def interpreter(replay: str | None, benchmark: "Benchmark") -> str | None:
     """What `--replay` gave. Nobody's code is run unasked, so where it is needed the error has the command to type."""
     from auditor.play.scripted import needs_tools
 
-    if replay or not needs_tools(benchmark):
+    if not needs_tools(benchmark):
         return replay
     from auditor.sources.formats import package_of, require_runnable
 
     require_runnable(benchmark)
+    if replay:
+        return replay
     python = benchmark.code.python if benchmark.code else None
     command = shlex.join(["audit", *without_headers(sys.argv[1:]), "--replay", python or "PYTHON"])
     which = (
