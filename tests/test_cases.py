@@ -57,3 +57,11 @@ def test_a_card_id_that_many_customers_share_shows_only_the_user(cli, data):
     shown = cli("show", data / "domains" / "food_delivery_app", "23").out
     assert set(re.findall(r"^  users\.(\w+):", shown, re.MULTILINE)) == {"farhan_khan_1003"}
     assert "orders.#FD1004:" in shown
+
+
+def test_a_single_turn_set_has_its_unknown_argument_and_its_unmatched_answer_reported(cases):
+    tasks = audit(cases / "unread-single-turn").tasks
+    [argument], [answer] = ([one for one in task.findings if one.severity != "note"] for task in tasks)
+    assert argument.check == "answer-fails" and "cone is no parameter" in argument.message
+    assert answer.check == "unmatched-answer" and "simple_python__1" in answer.message
+    assert [task.flagged for task in tasks] == [True, False]

@@ -8,9 +8,10 @@ import subprocess
 import sys
 
 import pytest
+from bfcl_single import ANSWER, answers_of, entry, write
 from support import DEMO, ROOT, audited, call, found, read_tasks, with_tasks
 
-from auditor import audit
+from auditor import audit, load
 from auditor.checks.registry import CHECKS
 
 FIXED_OUTCOMES = {
@@ -328,6 +329,36 @@ def test_a_copied_task_is_found(hotel, tmp_path):
     assert reported(report, "duplicate-task") == {tasks[0]["id"], "copy"}
 
 
+def _single_turn(*entries, answer_id="simple_python_0"):
+    def written(request, folder):
+        answers = answers_of(file := write(folder, *entries))
+        answers.write_text(answers.read_text().replace("simple_python_0", answer_id))
+        return load(file)
+
+    return written
+
+
+def _log(name, scorer):
+    return lambda request, folder: load(request.getfixturevalue("inspect_logs")[name], scorer=scorer)
+
+
+# Checks that no τ task can draw: a set with the defect planted, and the tasks that have it.
+PLANTED_IN_OTHER_FORMATS = {
+    "answer-fails": (_single_turn(entry(ANSWER | {"hour": [9]}), entry()), {"simple_python_0"}),
+    "default-fails": (_single_turn(entry(ANSWER | {"days": [1]}), entry()), {"simple_python_0"}),
+    "unmatched-answer": (_single_turn(entry(), entry(), answer_id="simple_0"), {"simple_python_0"}),
+    "unreachable-answer": (_log("quiz", "choice"), {"beyond", "several", "twins"}),
+    "weak-answer": (_log("words", "includes"), {"empty", "echo"}),
+    "conflicting-answers": (_log("words", "includes"), {"bern", "zurich"}),
+}
+
+
+@pytest.mark.parametrize("check", PLANTED_IN_OTHER_FORMATS)
+def test_a_defect_planted_in_another_format_is_found(request, tmp_path, check):
+    planted, tasks = PLANTED_IN_OTHER_FORMATS[check]
+    assert reported(audit(planted(request, tmp_path)), check) == tasks
+
+
 def test_every_check_that_needs_no_rule_pack_has_a_planted_defect():
     # An edit to one hotel task cannot show these; tests/checks and test_other_domains.py do.
     elsewhere = {
@@ -342,7 +373,8 @@ def test_every_check_that_needs_no_rule_pack_has_a_planted_defect():
         "open-choice",
         "not-checked",
     }
-    assert {"policy-rule", "stale-rule", *elsewhere, *PLANTED} >= {check.id for check in CHECKS}
+    planted = {"policy-rule", "stale-rule", *elsewhere, *PLANTED, *PLANTED_IN_OTHER_FORMATS}
+    assert {check.id for check in CHECKS} - planted == set()
 
 
 @pytest.mark.parametrize("task", read_tasks(DEMO), ids=lambda task: task["id"])

@@ -209,6 +209,16 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class StrayAnswer:
+    """An entry in a file of answers whose id no question has."""
+
+    id: str
+    line: int
+    task: str | None = None
+    """The task that it grades all the same, by its position."""
+
+
+@dataclass(frozen=True)
 class Benchmark:
     name: str
     tasks: tuple[Task, ...]
@@ -224,6 +234,7 @@ class Benchmark:
     """Which of `database` and `policy` it should have, by its format or because a file for it is there."""
     unmatched_ids: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
     """By split, the ids that it lists and no task has."""
+    stray_answers: tuple[StrayAnswer, ...] = field(default=(), kw_only=True)
     scorer: str | None = field(default=None, kw_only=True)
     """The score that the user chose, for the tasks and for runs on them, where a file records several."""
     remarks: tuple[str, ...] = field(default=(), kw_only=True)

@@ -34,6 +34,7 @@ from auditor.checks import (
     unknown_field,
     unknown_id,
     unlisted_tool,
+    unmatched_answer,
     unreachable_answer,
     unscored_criteria,
     weak_answer,
@@ -79,6 +80,7 @@ CHECKS: tuple[Check, ...] = (
     split_overlap.CHECK,
     malformed_task.CHECK,
     stale_copy.CHECK,
+    unmatched_answer.CHECK,
     stale_rule.CHECK,
     not_checked.CHECK,
 )

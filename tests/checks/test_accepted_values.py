@@ -74,3 +74,9 @@ def test_the_same_question_with_another_answer(found):
     other = ANSWER | {"city": ["Oslo, NO"]}
     assert found(entry(), entry(other)) == [("duplicate-task", 0.7, 0)]
     assert found(entry(), entry(other, unit=UNIT)) == []
+
+
+def test_fit_is_not_a_mean_over_the_tasks_with_findings(tmp_path):
+    report = audit(write(tmp_path, entry(ANSWER | {"hour": [9]}), entry(words="And tomorrow, in Oslo?")))
+    assert report.tasks[0].flagged and report.metrics["fit"] is None
+    assert all("no database" in task.not_assessed["fit"] for task in report.tasks)

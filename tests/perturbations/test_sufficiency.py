@@ -97,3 +97,11 @@ def test_a_set_that_nothing_assessed_is_not_sound_and_not_in_order(cases, tmp_pa
 def test_damage_that_mostly_went_unassessed_gives_no_verdict():
     assert too_few_compared([(10, 1)] * 10 + [(10, None)] * 10) is None
     assert "10 of the 21" in too_few_compared([(10, 1)] * 10 + [(10, None)] * 11)
+
+
+def test_an_incomplete_mutate_study_says_nothing_of_what_the_judge_would_miss(cli, tmp_path):
+    asked = ("--export-requests", tmp_path / "requests.jsonl", "--format", "json")
+    result = cli("perturb", "demo", "--kind", "mutate", *asked)
+    first, *between, last = result.json["conclusions"]
+    assert (result.status, last) == (3, "No verdict until the study is complete.")
+    assert first.endswith("so far.") and not any("miss" in line or "p =" in line for line in between)

@@ -31,7 +31,7 @@ from auditor.benchmark.task import TURN
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
 from auditor.sources.bfcl.multi_turn_grade import PARTS, grade
-from auditor.sources.bfcl.schemas import documented_functions, line_id
+from auditor.sources.bfcl.schemas import documented_functions, line_id, stray_answers
 from auditor.sources.call_text import Malformed, parse_calls
 from auditor.sources.documents import Line, json_lines, json_text
 from auditor.sources.edits import edited
@@ -120,7 +120,8 @@ def read(source: Source) -> Benchmark:
     answers_file = file.parent / "possible_answer" / file.name
     if not present(answers_file):
         raise AuditError(f"{file}: these are BFCL questions, but their answers are not at {answers_file}.")
-    answers = {line_id(line): line for line in json_lines(answers_file)}
+    answer_lines = json_lines(answers_file)
+    answers = {line_id(line): line for line in answer_lines}
     by_file = {} if tools else documented_functions(file.parent / "multi_turn_func_doc")
     # The memory back ends, which no multi-turn set uses, share the names of their functions.
     schemas = read_tools(tools) if tools else dict(ChainMap(*by_file.values()))
@@ -135,7 +136,8 @@ def read(source: Source) -> Benchmark:
             tasks.append(_filled(task, answers.get(task_id), answers_file, schemas, by_file))
         except Malformed as error:
             tasks.append(replace(task, malformed=str(error)))
-    benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent)
+    strays = stray_answers(answer_lines, tasks, by_position=False)
+    benchmark = Benchmark(source.name, tuple(tasks), tools=schemas, folder=file.parent, stray_answers=strays)
     return replace(benchmark, policy=split_policy(read_text(source.policy))) if source.policy else benchmark
 
 

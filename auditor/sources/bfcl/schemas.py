@@ -1,9 +1,11 @@
 """What all of BFCL's sets share: ids, and functions described with its own names for types."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from auditor.benchmark import Tool
+from auditor.benchmark.task import StrayAnswer, Task
 from auditor.errors import AuditError
 from auditor.sources.documents import Line, json_lines
 from auditor.sources.tools import read_tool
@@ -38,3 +40,15 @@ def with_json_types(node: Any) -> Any:
         for key, value in node.items()
         if (key, value) != ("type", "any")
     }
+
+
+def stray_answers(answers: Sequence[Line], tasks: Sequence[Task], by_position: bool) -> tuple[StrayAnswer, ...]:
+    # A question that cannot be parsed may have any id, and is reported itself.
+    if any(task.raw is None for task in tasks):
+        return ()
+    questions = {task.id for task in tasks}
+    return tuple(
+        StrayAnswer(given, line.number, tasks[position].id if by_position else None)
+        for position, line in enumerate(answers)
+        if (given := line_id(line)) and given not in questions
+    )

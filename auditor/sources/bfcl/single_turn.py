@@ -26,7 +26,7 @@ from auditor.benchmark.script import script_of_turns
 from auditor.benchmark.values import Steps
 from auditor.errors import AuditError, explain
 from auditor.files import present, read_text
-from auditor.sources.bfcl.schemas import line_id
+from auditor.sources.bfcl.schemas import line_id, stray_answers
 from auditor.sources.bfcl.single_grade import ANY_CALL, NO_CALL, as_sent, best_arguments, category, grade, language_of
 from auditor.sources.call_text import Malformed
 from auditor.sources.documents import Line, json_lines, json_text
@@ -124,7 +124,7 @@ def read(source: Source) -> Benchmark:
             tasks.append(task if task.malformed else _with_answer(_with_question(task, file), answers))
         except (Malformed, ValidationError) as error:
             tasks.append(replace(task, malformed=explain(error) if isinstance(error, ValidationError) else str(error)))
-    benchmark = Benchmark(source.name, tuple(tasks), folder=file.parent)
+    benchmark = Benchmark(source.name, tuple(tasks), folder=file.parent, stray_answers=answers.strays)
     return replace(benchmark, policy=split_policy(read_text(source.policy))) if source.policy else benchmark
 
 
@@ -146,6 +146,7 @@ class _Answers:
         self._by_id = {line_id(line): line for line in lines}
         self._questions = {task.id for task in tasks}
         self._is_whole = len(lines) == len(tasks)
+        self.strays = stray_answers(lines, tasks, by_position=self._is_whole)
 
     def of(self, task: Task) -> Line:
         # Positions mean nothing in a file from which some questions were picked.
