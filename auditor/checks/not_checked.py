@@ -27,7 +27,7 @@ def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
             0,
             "none",
             "There is no database, so no id, owner or value was checked against records.",
-            advice="If the benchmark has one, put it beside the tasks as db.json or db.toml.",
+            advice="If the benchmark has one, put it beside the tasks as db.json, db.toml, db.sqlite or db/*.csv.",
             subject="database",
         )
         yield None, finding

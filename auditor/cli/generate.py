@@ -10,7 +10,7 @@ from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
 from auditor.cli.options import Format, FormatOption, Out, Seed, Source, print_json, tell
 from auditor.errors import AuditError
 
-_DOMAIN_FILES = ("*policy.md", "*manual.md", "db.*", "user_db.*", "tools.json", "rules.toml")
+_DOMAIN_FILES = ("*policy.md", "*manual.md", "db.*", "user_db.*", "db/*.*", "user_db/*.*", "tools.json", "rules.toml")
 
 
 @with_flag_groups
@@ -59,8 +59,8 @@ def _refuse_to_replace(file: Path) -> None:
 def _write(out: Path, tasks: list[dict[str, object]], domain: Path | None) -> None:
     from auditor.files import write_file
 
-    for pattern in _DOMAIN_FILES:
-        for file in domain.glob(pattern) if domain else ():
-            write_file(out / file.name, file.read_bytes())
+    if domain:
+        for file in [file for pattern in _DOMAIN_FILES for file in domain.glob(pattern) if file.is_file()]:
+            write_file(out / file.relative_to(domain), file.read_bytes())
     write_file(out / "tasks.json", json.dumps(tasks, indent=2, ensure_ascii=False) + "\n")
     tell(f"Wrote {out / 'tasks.json'}. Next: audit run {out}")

@@ -221,5 +221,5 @@ def _record_edits(case: Case, change: RecordEdit) -> Iterator[Edit]:
     elif benchmark.folder and (benchmark.folder / _DATABASE).is_file():
         place = Place(benchmark.folder / _DATABASE, path)
     else:
-        raise Unusable("This benchmark's database cannot be edited.")
+        raise Unusable(f"Only a {_DATABASE} can be edited. Set {dotted(path)} to {change.value} by hand.")
     yield from _differences(place, old, _parsed(change.value, f"The value for {dotted(path)}"))

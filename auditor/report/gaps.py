@@ -40,7 +40,7 @@ def _database(cases: Sequence[Case]) -> Iterator[Gap]:
         yield Gap(
             kind="database",
             message=f"The database is missing or empty, and {count(len(ids), 'task')} cannot be checked without it",
-            advice="Put the database beside the tasks, as db.json or db.toml.",
+            advice="Put the database beside the tasks, as db.json, db.toml, db.sqlite or db/*.csv.",
             tasks=ids,
         )
 

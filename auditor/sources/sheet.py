@@ -151,6 +151,32 @@ def _delimited(file: Path) -> Iterator[Grid]:
     return map(grid, _DELIMITERS)
 
 
+def read_whole(file: Path) -> tuple[list[str], list[Row]]:
+    """The headings and the rows of a CSV or TSV file whose columns are not known beforehand."""
+    grids = [[row for row in grid if any(map(_filled, row[1]))] for grid in _delimited(file)]
+    grid = max(map(_below_title, grids), key=_regularity) or grids[0]
+    if not grid or isinstance(grid[0][1][0], csv.Error):
+        raise AuditError(f"{file}: the first row must hold the table's headings.")
+    names = [cell.strip() for cell in grid[0][1] if _filled(cell)]
+    rows = _from_grids(file, [grid], {name: [name] for name in names}, names[:1])
+    if faulty := next((row for row in rows if row.problem), None):
+        raise faulty.error(faulty.problem)
+    return names, rows
+
+
+def _below_title(grid: Grid) -> Grid:
+    """From the first row with several cells. Nothing if that is a row of a one-column table that holds a separator."""
+    start = next((n for n, (_, cells) in enumerate(grid[:_HEADER_WITHIN]) if sum(map(_filled, cells)) > 1), len(grid))
+    rest = grid[start:]
+    return rest if not start or 2 * _regularity(rest)[0] > len(grid) else []
+
+
+def _regularity(grid: Grid) -> tuple[int, int]:
+    """How many rows are as wide as the first, and how wide that is."""
+    width = len(grid[0][1]) if grid else 0
+    return sum(len(cells) == width for _, cells in grid), width
+
+
 def column_of(file: Path, name: str) -> tuple[str, int]:
     """The delimiter of a CSV or TSV file, and the position of the column with this very heading."""
     found = {

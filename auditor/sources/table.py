@@ -27,12 +27,12 @@ from auditor.errors import AuditError, suggestion
 from auditor.files import present, read_text
 from auditor.sources import tau_grade
 from auditor.sources.call_text import Malformed
+from auditor.sources.database import databases_in, read_database, unread_databases
 from auditor.sources.edits import edited
 from auditor.sources.lines import lines_of
 from auditor.sources.outcome import read_outcome
 from auditor.sources.policy import split_policy
 from auditor.sources.sheet import MissingColumn, Row, heading, read_rows
-from auditor.sources.tau import read_database
 from auditor.sources.tools import read_tools
 
 # The scenario chooses first, so `task` is the id only beside a better heading for the scenario, as in MCP-Atlas.
@@ -76,12 +76,14 @@ def read(source: Source) -> Benchmark:
     folder = file.parent
     policy, tools = policy or _beside(folder / "policy.md"), tools or _beside(folder / "tools.json")
     schemas = read_tools(tools) if tools else {}
-    files = {"policy": policy, "database": _beside(folder / "db.json") or _beside(folder / "db.toml")}
+    files = {"policy": policy, "database": databases_in(folder)}
+    tasks = tuple(_task(row, position, schemas) for position, row in enumerate(found))
     return Benchmark(
         name=source.name,
-        tasks=tuple(_task(row, position, schemas) for position, row in enumerate(found)),
+        tasks=tasks,
         policy=split_policy(read_text(policy) if policy else ""),
-        database=read_database(folder, "db"),
+        database=read_database(folder, "db", tasks),
+        remarks=unread_databases(folder, "db"),
         tools=schemas,
         folder=folder,
         expects=frozenset(part for part, there in files.items() if there),

@@ -9,7 +9,8 @@ from typing import Any
 from auditor.benchmark import Benchmark, Difference, Format, Place, Rejection, Source, Task
 from auditor.benchmark.values import Steps, normal
 from auditor.errors import AuditError
-from auditor.files import present, read_json, read_text, read_toml
+from auditor.files import present, read_json, read_text
+from auditor.sources.database import read_database, unread_databases
 from auditor.sources.documents import json_text, syntax_of
 from auditor.sources.edits import edited
 from auditor.sources.lines import lines_of
@@ -86,8 +87,9 @@ def read(source: Source) -> Benchmark:
         name=name,
         tasks=tasks,
         policy=split_policy(read_text(policy)) if policy else read_policy(folder, any(t.documents for t in tasks)),
-        database=read_database(folder, "db"),
-        user_database=read_database(folder, "user_db"),
+        database=read_database(folder, "db", tasks),
+        user_database=read_database(folder, "user_db", tasks),
+        remarks=unread_databases(folder, "db", "user_db"),
         tools=read_tools(tools) if tools else {},
         folder=folder,
         copy_differences=stale,
@@ -129,16 +131,6 @@ def _entries(file: Path) -> tuple[Steps | None, list[Any]]:
     if not any(isinstance(entry, dict) and "user_scenario" in entry for entry in data):
         raise AuditError(f"{file}: no entry has a 'user_scenario', so these are not τ tasks.")
     return top, data
-
-
-def read_database(folder: Path, stem: str) -> dict[str, Any]:
-    for file, reader in ((folder / f"{stem}.json", read_json), (folder / f"{stem}.toml", read_toml)):
-        if present(file):
-            data = reader(file)
-            if not isinstance(data, dict):
-                raise AuditError(f"{file}: expected an object of tables at the top level.")
-            return data
-    return {}
 
 
 def _splits(tasks_file: Path) -> dict[str, list[str]]:
