@@ -50,6 +50,10 @@ def _of_email(sight: Sight, value: str) -> Found:
     for row in evidence.reach:
         if row.text.has_exactly(value):
             return Origin.RECORD if row in evidence.own else Origin.SHARED, row.phrases.get(phrase(value), row.path)
+    # A row that is no customer's, such as a staff list or a calendar, is open to a search.
+    for row in evidence.index.owned_by(None) if evidence.index.holds(value) else ():
+        if at := next((path for path, held in row.leaves if held == value), None):
+            return Origin.SHARED, at
     if evidence.setup.has_exactly(value):
         return Origin.SETUP, ()
     is_given = sight.policy.has_exactly(value) or sight.library.has_exactly(value)

@@ -1,6 +1,6 @@
 import pytest
 from checks.library import ADA, cited
-from support import call, found, task
+from support import audited, call, found, task, write_benchmark
 
 from auditor import load
 from auditor.evidence.gather import Gatherer
@@ -118,3 +118,12 @@ def test_a_value_that_an_earlier_call_returned_is_grounded(library, looked_up, r
 def test_free_text_codes_and_lookups_are_left_alone(library):
     note = call("add_note", loan_id=library.loan, kind="water_damage", note="Cover is warped", urgent=True)
     assert library.audit(ADA + "Report the book.", call("find_member", phone="3035550999"), note).findings == []
+
+
+def test_an_address_in_a_row_that_is_no_customers_can_be_looked_up(tmp_path):
+    users = {f"U{n}": {"user_id": f"U{n}", "name": f"Ann {n}", "email": f"ann{n}@example.org"} for n in (1, 2)}
+    staff = [{"desk": n, "email": f"clerk{n}@example.org"} for n in range(100)]
+    addresses = ("clerk7@example.org", "clerk700@example.org", "ann2@example.org")
+    tasks = [task("You are U1. Invite the clerk.", call("create_invite", email=one), id=one) for one in addresses]
+    report = audited(write_benchmark(tmp_path, tasks, {"users": users, "staff": staff}))
+    assert [bool(found(one, "ungrounded-value")) for one in report.tasks] == [False, True, True]
