@@ -35,6 +35,18 @@ def tau(folder, wanted):
     return write_benchmark(folder, tasks, {"depots": {"D1": {"crates": 900}}}, "- Agents must count the crates.")
 
 
+def first_tau(folder, wanted):
+    entries = [
+        f"    Task(user_id='u1', instruction={ask!r}, outputs=[],\n"
+        f"         actions=[Action(name='update_stock', kwargs={{'crates': {n}}})]),\n"
+        for _, ask, n in pairs(wanted)
+    ]
+    (folder / "tasks_test.py").write_text(f"TASKS = [\n{''.join(entries)}]\n", encoding="utf-8")
+    (folder / "wiki.md").write_text("- Agents must count the crates.", encoding="utf-8")
+    write_lines(folder / "data/depots.json", [{"D1": {"crates": 900}}])
+    return folder
+
+
 def single_turn(folder, wanted):
     entries = (bfcl_single.entry({"city": ["Oslo"], "days": [n]}, words=ask) for _, ask, n in pairs(wanted))
     return bfcl_single.write(folder, *entries)
@@ -90,6 +102,7 @@ def table(folder, wanted):
 
 WRITERS = {
     "tau": tau,
+    "tau1": first_tau,
     "bfcl-single-turn": single_turn,
     "bfcl": multi_turn,
     "mcp-atlas": atlas,

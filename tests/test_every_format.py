@@ -85,7 +85,7 @@ def test_damage_changes_what_is_graded_and_leaves_the_task_consistent(source, st
 def test_a_study_that_cannot_decide_says_why(cli, kind, source, study, tmp_path):
     command = ("perturb", source, "--kind", study, *JSON, *(("--with", "demo") if study == "policy" else ()))
     result = cli(*command)
-    if study == "policy" and kind != "tau":
+    if study == "policy" and kind not in ("tau", "tau1"):
         assert result.status == 2 and "has no policy, so this study does not apply" in result.err
         (policy := tmp_path / "rules.md").write_text("- Agents must count the crates.", encoding="utf-8")
         result = cli(*command, "--policy", policy)
@@ -93,7 +93,7 @@ def test_a_study_that_cannot_decide_says_why(cli, kind, source, study, tmp_path)
     assert result.json["conclusions"][-1].startswith("No verdict on so little evidence: ")
 
 
-@pytest.mark.parametrize("kind", ["bfcl-single-turn", "mcp-atlas", "livemcpbench", "inspect"])
+@pytest.mark.parametrize("kind", ["tau1", "bfcl-single-turn", "mcp-atlas", "livemcpbench", "inspect"])
 def test_a_format_with_no_tools_to_run_says_so(cli, kind, source):
     refused = [cli("run", source, "--replay", sys.executable)]
     if kind != "bfcl-single-turn":

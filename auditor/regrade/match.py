@@ -8,6 +8,7 @@ from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import count, digest, listing
 from auditor.regrade.model import Regraded
 from auditor.runs.model import Run, Trial
+from auditor.sources.tau1.task import NAME as FIRST_TAU
 
 _FEWEST_STRANGE_TOOLS = 3
 """Where no list of tools is given, one or two may be lookups that no task happens to expect."""
@@ -25,7 +26,7 @@ def match_runs(
     for run in runs:
         found = [matcher.match(run.name, trial) for trial in run.trials]
         kept = [one for one in found if one]
-        if reason := _refusal(run, kept, tools, count_reworded):
+        if reason := _other_format(run, source) or _refusal(run, kept, tools, count_reworded):
             notes.append(f"{run.name}: left out, since {reason}.")
         else:
             matched += kept
@@ -37,10 +38,18 @@ def _played(trial: Trial) -> Task | None:
     return trial.record.task if trial.record else None
 
 
+def _other_format(run: Run, source: Benchmark) -> str | None:
+    def is_apart(trial: Trial) -> bool:
+        played = _played(trial)
+        return played.format == FIRST_TAU != source.tasks[0].format if played else bool(trial.fingerprint)
+
+    if all(map(is_apart, run.trials)):
+        return "it is in the first τ-bench's format, whose task ids and wording are its own"
+    return None
+
+
 def _refusal(run: Run, kept: Sequence[Regraded], tools: set[str], count_reworded: bool) -> str | None:
     """Two benchmarks can number their tasks alike, so ids alone do not show that a run is of this one."""
-    if all(trial.fingerprint and not _played(trial) for trial in run.trials):
-        return "it is in the first τ-bench's format, whose task ids and wording are its own"
     if not kept or any(_played(one.trial) and not one.reworded for one in kept):
         return None
     if strange := _strange_tools(kept, tools):

@@ -161,14 +161,15 @@ def _as_written(case: Case, change: CallChange) -> Action:
 def _changed_call(task: Task, label: str, old: Action, new: Action) -> Iterator[Edit]:
     place, old = _place(task, label), old.wrapper or old
     entry = value_at(task, place)
-    if not isinstance(dig(entry, ["arguments"]), dict):
+    key = "kwargs" if isinstance(dig(entry, ["kwargs"]), dict) and "arguments" not in entry else "arguments"
+    if not isinstance(dig(entry, [key]), dict):
         raise Unusable(f"The arguments of {label} are not written as an object, so they cannot be edited.")
     if label.startswith("action"):
         yield from _differences(place.below("name"), old.name, new.name)
         yield from _differences(place.below("requestor"), old.requestor, new.requestor)
     elif old.name != new.name:
         raise Unusable(f"Only the arguments of {label} can be changed.")
-    yield from _differences(place.below("arguments"), entry["arguments"], new.arguments)
+    yield from _differences(place.below(key), entry[key], new.arguments)
 
 
 def _unused_ids(task: Task) -> Iterator[str]:

@@ -15,11 +15,13 @@ from auditor.runs.notice import notice
 from auditor.runs.reader import Messages, Reader, Wanted
 from auditor.runs.refile import Graded, graded_on, real_tasks
 from auditor.runs.tau_file import REPEATS, Results, with_results
+from auditor.sources.tau1.task import read_task as read_first_task
 from auditor.sources.tau_task import read_task
 
 CANNOT_PASS = "cannot_pass"
 """In a trial's `info`: a graded part was left unknown, so its reward is 0 or absent."""
 _OWN_TASKS = "the first τ-bench's"
+_OUT_OF_STEPS = "max_steps"
 _UNUSED = frozenset({"raw_data", "usage", "timestamp", "cost", "turn_idx"})
 """Of a message. The vendor's raw response alone is as large as all that is said."""
 
@@ -51,7 +53,7 @@ def trials_in(results: Results, file: Path, wanted: Wanted) -> list[Trial | None
 
 def _filed(trial: Trial, task_id: str, task: Task | None) -> Trial:
     fingerprint = trial.fingerprint or (task.fingerprint if task else None)
-    record = replace(trial.record, task=task) if trial.record else None
+    record = replace(trial.record, task=task) if trial.record and task else trial.record
     return replace(trial, task_id=task_id, fingerprint=fingerprint, record=record)
 
 
@@ -83,17 +85,30 @@ def _trial(file: Path, position: int, simulation: Any, wanted: Wanted) -> tuple[
             float(reward),
             cost if is_number(cost) and math.isfinite(cost) else None,
             count_turns(messages) if messages else None,
-            _OWN_TASKS if "traj" in simulation else None,
+            None,
             successful_calls(messages) if wanted.calls and messages else None,
             crashed=ending not in NORMAL_ENDINGS,
             position=position,
             sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
             record=_record(simulation) if wanted.records else None,
         )
+        if "traj" in simulation:
+            trial = _with_own_task(trial, simulation)
         return trial, graded_on(simulation, trial.crashed)
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else f"it is not in τ's form ({error})"
         raise AuditError(f"{file}, trial {position + 1}: {cause}.") from error
+
+
+def _with_own_task(trial: Trial, simulation: dict[str, Any]) -> Trial:
+    """The first τ-bench keeps the task in each trial. Its id alone says nothing, as every split counts from 0."""
+    task = read_first_task(dig(simulation, ("info", "task")), trial.task_id)
+    if task.malformed:
+        return replace(trial, fingerprint=_OWN_TASKS)
+    # A conversation that reaches the limit of steps is never graded.
+    is_ungraded = simulation["info"].get("reward_info", {}) is None
+    record = replace(trial.record, task=task, ending=_OUT_OF_STEPS if is_ungraded else None) if trial.record else None
+    return replace(trial, fingerprint=task.fingerprint, record=record, crashed=is_ungraded)
 
 
 def _conversations(file: Path, positions: Collection[int]) -> list[tuple[int, Messages]]:

@@ -16,6 +16,7 @@ from auditor.sources.plugged import accept_format
 FORMATS = {
     "inspect": "auditor.sources.inspect_log",
     "tau": "auditor.sources.tau",
+    "tau1": "auditor.sources.tau1",
     "bfcl": "auditor.sources.bfcl",
     "bfcl-single-turn": "auditor.sources.bfcl.single_turn",
     "livemcpbench": "auditor.sources.mcp.live",
