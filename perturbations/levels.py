@@ -34,7 +34,7 @@ def parse_rates(text: str) -> list[float]:
 
 def readable(cases: Sequence[Case]) -> list[Case]:
     """The cases that can be damaged, in an order that does not depend on ids or on the file."""
-    found = sorted((case for case in cases if not case.task.malformed), key=lambda case: case.task.fingerprint)
+    found = sorted((case for case in cases if case.task.has_outcome), key=lambda case: case.task.fingerprint)
     if not found:
         raise AuditError("No task can be read, so none can be damaged.")
     return found

@@ -32,6 +32,8 @@ class Source:
     """This and `policy` stand in for the benchmark's own files, which are then not opened."""
     scorer: str | None = field(default=None, kw_only=True)
     """Which score counts, where the file records several."""
+    grading: tuple[str, ...] = field(default=(), kw_only=True)
+    """How a table is graded, wherever a row does not say."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ class Format:
     """Who talks to the agent and what each of them sees, in words for a judge."""
     grading: str
     """How it grades, in words for a judge."""
+    grading_of: Callable[[Sequence[Task]], str] | None = None
+    """Stands in for `grading`, where that depends on the tasks."""
     locate: Callable[[Task, str, Steps], Place | None] = _noted
     """The place of a part, by the label that findings cite (`action 2`), or of an argument of it if steps are given.
 
@@ -104,4 +108,4 @@ class Format:
     statements: Callable[[Task], tuple[str, ...]] = lambda task: task.criteria.statements
     """As its grader parts and keeps them."""
     has_columns: bool = False
-    """Whether it reads `Source.columns`."""
+    """Whether it reads `Source.columns` and `Source.grading`."""

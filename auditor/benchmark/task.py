@@ -90,6 +90,10 @@ class Criteria:
     rule: str = field(default="", kw_only=True)
     """What passes, as a sentence, where the task grades only whether a call is made."""
     answer: Answer | None = field(default=None, kw_only=True)
+    is_guessed: bool = field(default=False, compare=False, kw_only=True)
+    """True where nothing says how the task is graded, so that `basis` is a guess and can carry no error."""
+    unread: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
+    """Where no outcome was found: the parts of the task's entry that were not read, and may hold it."""
 
     def grades(self, *parts: Part) -> bool:
         """Whether any of these parts counts towards the reward."""
@@ -189,6 +193,11 @@ class Task:
         return digest([self.scenario.parts, self.initial.key, self.criteria.key, self.malformed])
 
     @property
+    def has_outcome(self) -> bool:
+        """Whether we know what it expects. If not, nothing about its outcome is assessed."""
+        return not (self.malformed or self.criteria.unread)
+
+    @property
     def is_graded_by_turn(self) -> bool:
         """Whether its calls are run, and the state and their results compared after each of the user's turns."""
         return bool(self.turns) and self.criteria.grades(Part.STATE)
@@ -237,6 +246,8 @@ class Benchmark:
     stray_answers: tuple[StrayAnswer, ...] = field(default=(), kw_only=True)
     scorer: str | None = field(default=None, kw_only=True)
     """The score that the user chose, for the tasks and for runs on them, where a file records several."""
+    grading: tuple[str, ...] = field(default=(), kw_only=True)
+    """How the user said that a plain table is graded."""
     remarks: tuple[str, ...] = field(default=(), kw_only=True)
     """What its reader chose or left out, for the user to know."""
     plugin_faults: Mapping[Any, str] = field(default_factory=dict, kw_only=True)

@@ -40,6 +40,8 @@ def _inspect_call(case: Case, call: Call) -> Iterator[Finding]:
     if tool and has_schema and (problems := list(against_schema(call.action, tool))):
         may_matter = case.context.usage.effect(action) is not False and case.task.criteria.grades(Part.STATE)
         weight = case.gravest(call) if call.writes or may_matter or action.compare_args is None else Weight.MINOR
+        if action.compare_args == () and not may_matter:  # only the name counts
+            weight, problems = min(weight, Weight.MINOR), problems if action.arguments else []
         yield from (_finding(case, call, weight, problem, "its schema") for problem in problems)
         return
     found = list(mismatches(case, action, is_action))

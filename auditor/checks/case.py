@@ -132,12 +132,19 @@ class Case:
         return self._is_graded(call, argument, self.context.usage.effect(call.action) is not False)
 
     def gravest(self, call: Call, argument: str | int | None = None) -> float:
-        """The most that a fault in this call can weigh. It is no error if only a guess says that the call writes."""
-        if self._is_graded(call, argument, self.context.usage.surely_writes(call.action)):
+        """The most that a fault in this call can weigh. It is no error if only a guess says that the call counts."""
+        writes = self.context.usage.surely_writes(call.action)
+        # A wrong write is a wrong outcome under any grading, and a lookup counts under only some.
+        if self._is_graded(call, argument, writes) and (writes or not self.task.criteria.is_guessed):
             return Weight.ERROR
         if self.is_graded(call, argument):
             return Weight.FIRM
         return Weight.WEAK if self.may_be_graded(call, argument) else Weight.MINOR
+
+    @property
+    def by_grading(self) -> float:
+        """The weight of a fault that is one only because of how the task is graded."""
+        return Weight.FIRM if self.task.criteria.is_guessed else Weight.ERROR
 
     def _is_graded(self, call: Call, argument: str | int | None, writes: bool) -> bool:
         criteria, compared = self.task.criteria, call.action.compare_args

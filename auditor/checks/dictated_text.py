@@ -11,7 +11,7 @@ from auditor.benchmark.values import leaves, replaced
 from auditor.checks.case import Case, Check
 from auditor.checks.trials import settled
 from auditor.evidence.model import Argument, Origin
-from auditor.evidence.text import phrase
+from auditor.evidence.text import phrase, unescaped
 
 _NEAR = 0.85
 # In a shorter text, one letter makes another word.
@@ -47,7 +47,7 @@ def _dictated(scenario: str) -> tuple[str, ...]:
 def _nearly(value: str, dictated: tuple[str, ...]) -> str | None:
     """The dictated text that the value is close to, if it is none of them."""
     # The mark that ends the scenario's sentence may stand inside the quotes.
-    if any(value in (text, text.rstrip(_SENTENCE_MARKS)) for text in dictated):
+    if any(value in (text, text.rstrip(_SENTENCE_MARKS)) for text in (*dictated, *map(unescaped, dictated))):
         return None
     matchers = {text: SequenceMatcher(None, text.lower(), value.lower(), autojunk=False) for text in dictated}
     likeness = {text: one.ratio() for text, one in matchers.items() if one.real_quick_ratio() >= _NEAR}
@@ -63,6 +63,8 @@ def _is_meant(case: Case, argument: Argument, wanted: str) -> bool:
         return True  # a tool's label for the user's words
     if wanted in value and value in case.task.scenario.text:
         return True  # the text goes on beyond what was taken for it, as a path does with its drive
+    if value in wanted and any(f"{mark}{value}{mark}" in case.task.scenario.text for mark in "'\""):
+        return True  # a missing space joined two quotations into one
     if value.lstrip(_SIGILS) == wanted or _is_template(wanted, value):
         return True
     elsewhere = "\n".join([case.task.scenario.text.replace(wanted, ""), case.context.gather.policy_for(case.task).raw])

@@ -16,7 +16,7 @@ _MOST_NAMED = 20
 
 
 def inspect(context: Context) -> Iterator[tuple[Case, Finding]]:
-    readable = [case for case in context.cases if not case.task.malformed]
+    readable = [case for case in context.cases if case.task.has_outcome]
     for case, group in _groups(context.cases, lambda task: task.id):
         finding = CHECK.finding(
             Weight.FIRM,

@@ -17,7 +17,7 @@ _CRITERIA = {
 
 def inspect(context: Context) -> Iterator[tuple[Case | None, Finding]]:
     # The default basis is nobody's choice, so it promises nothing.
-    chosen = [case for case in context.cases if case.task.criteria.basis != Criteria.basis]
+    chosen = [case for case in context.cases if case.task.has_outcome and case.task.criteria.basis != Criteria.basis]
     chosen = [case for case in chosen if not (case.task.criteria.rule or format_named(case.task.format).grades_prose)]
     for part, (key, field) in _CRITERIA.items():
         listing = [case for case in chosen if part in case.task.criteria.basis]

@@ -1,16 +1,19 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
-from auditor.benchmark import Citation, Finding, Part, Weight
+from auditor.benchmark import Attempt, Citation, Finding, Part, Weight
 from auditor.checks.case import Case, Check, cite_call
 from auditor.evidence.fields import is_prose_field
 from auditor.evidence.model import Argument, Call, Origin
 from auditor.evidence.text import clip, name_words
+from auditor.sources import grade
 from auditor.sources.tau_calls import PAYLOAD
 
 # A shorter value may be a label from a list that only the tool's description gives.
 _SENTENCE = 5
 _GIVEN = (Origin.POLICY, Origin.RECORD, Origin.SETUP, Origin.EARLIER_CALL)
 _ADVICE = "Name in compare_args only the arguments that have one right value."
+_IF_GUESSED = "The table does not say that arguments are compared. State how it is graded with --grading."
 
 
 def inspect(case: Case) -> Iterator[Finding]:
@@ -26,16 +29,25 @@ def inspect(case: Case) -> Iterator[Finding]:
             tool = case.offered.get(action.name)
             # With no compare_args, τ compares what the agent passes, so leaving out an optional text passes.
             is_sure = action.compare_args is not None or (tool is not None and name in tool.schema.get("required", ()))
+            is_sure = is_sure or _fails_without(case, argument)
             # Only the field's name makes free text of a few words, and only the tool can rule out a fixed phrase.
             is_shown = len(argument.value.split()) >= _SENTENCE and case.tool(action) is not None
             yield CHECK.finding(
-                Weight.ERROR if is_sure and is_shown else Weight.FIRM,
+                case.by_grading if is_sure and is_shown else Weight.FIRM,
                 "fails-correct",
                 f"{action.name} must match in {argument.name}, free text that no agent writes word for word.",
-                advice=_ADVICE,
+                advice=_IF_GUESSED if case.task.criteria.is_guessed else _ADVICE,
                 subject=f"{action.name} {argument.field}",
                 evidence=[cite_call(argument.call), _cite_grading(argument.call)],
             )
+
+
+def _fails_without(case: Case, argument: Argument) -> bool:
+    """Whether the grader fails the expected calls when this text is left out."""
+    calls, action = list(case.task.criteria.actions), argument.call.action
+    kept = {name: value for name, value in action.arguments.items() if name != argument.path[0]}
+    calls[argument.call.position] = replace(action, arguments=kept)
+    return grade(case.task, Attempt(tuple(calls))).parts.get(Part.CALLS) is False
 
 
 def is_composed(case: Case, argument: Argument) -> bool:
@@ -50,7 +62,7 @@ def is_composed(case: Case, argument: Argument) -> bool:
     tool = case.tool(argument.call.action)
     if value and tool and value in f"{tool.description} {tool.schema}":
         return False
-    is_dictated = case.evidence.scenario.has(value) or argument.origin in _GIVEN
+    is_dictated = case.evidence.scenario.dictates(value) or argument.origin in _GIVEN
     return not is_dictated and not (value and case.evidence.index.holds(value))
 
 

@@ -1,7 +1,8 @@
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditor.benchmark import Citation, Finding
-from auditor.benchmark.values import count
+from auditor.benchmark.values import count, listing
 from auditor.checks.case import Case, Check, Context
 from auditor.evidence.text import Text, clip
 from auditor.sources import format_named
@@ -41,6 +42,18 @@ def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
             subject="set-up",
             evidence=[Citation(source="task", at="set-up call 1", text=clip(str(scripted[0].initial.calls[0])))],
             tasks=[task.id for task in scripted],
+        )
+        yield None, finding
+    if blank := [task for task in tasks if task.criteria.unread]:
+        columns = Counter(column for task in blank for column in task.criteria.unread)
+        finding = CHECK.finding(
+            0,
+            "none",
+            f"Not assessed: {count(len(blank), 'task')} with a blank outcome, which may be graded by columns that "
+            f"were not read: {listing([column for column, _ in columns.most_common()], 4)}.",
+            advice="If one holds calls or statements, name it with --column. Write [] where nothing is expected.",
+            subject="outcome",
+            tasks=[task.id for task in blank],
         )
         yield None, finding
     if untried := {

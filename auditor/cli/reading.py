@@ -23,6 +23,10 @@ class ReadingFlags:
     policy: Annotated[Path | None, Option(metavar="FILE", help="The policy, if it is not beside the tasks.")] = None
     tools: Annotated[Path | None, Option(metavar="FILE", help="Tool schemas in the OpenAI or MCP form.")] = None
     scorer: Annotated[str | None, Option(metavar="NAME", help="For a log with several scores: which counts.")] = None
+    grading: Annotated[
+        list[str] | None,
+        Option(metavar="WAYS", help="For a plain table: state, calls, names, words or statements, parted by commas."),
+    ] = None
 
     def settings(self, *sources: str | None, for_any_source: bool = False) -> "Settings":
         """One file's settings for all of `sources`. It says which file, since nobody typed its name."""
@@ -45,6 +49,7 @@ class ReadingFlags:
             self,
             policy=self.policy or settings.policy,
             tools=self.tools or settings.tools,
+            grading=self.grading or list(settings.grading) or None,
             column=[*(f"{field}={heading}" for field, heading in settings.columns.items()), *(self.column or ())],
         )
 
@@ -63,6 +68,7 @@ class ReadingFlags:
     def reading_options(self) -> list[str]:
         """The words that another command needs in order to read the same benchmark."""
         given = [("--column", pair) for pair in self.column or ()]
+        given += [("--grading", ways) for ways in self.grading or ()]
         single = {"--config": self.config, "--policy": self.policy, "--tools": self.tools, "--scorer": self.scorer}
         given += [(option, str(value)) for option, value in single.items() if value]
         return [word for pair in given for word in pair]
@@ -70,7 +76,14 @@ class ReadingFlags:
     def load(self, source: str) -> "Benchmark":
         from auditor.sources import load
 
-        benchmark = load(source, columns=self.columns(), policy=self.policy, tools=self.tools, scorer=self.scorer)
+        benchmark = load(
+            source,
+            columns=self.columns(),
+            policy=self.policy,
+            tools=self.tools,
+            scorer=self.scorer,
+            grading=self.grading,
+        )
         for remark in benchmark.remarks:
             tell(remark)
         return benchmark

@@ -60,6 +60,11 @@ def stems(words: Iterable[str]) -> frozenset[str]:
     return frozenset(map(stem, set(words) - STOPWORDS))
 
 
+def unescaped(text: str) -> str:
+    """With the line breaks and tabs that it types out as escapes."""
+    return text.replace(r"\r", "\r").replace(r"\n", "\n").replace(r"\t", "\t")
+
+
 def clip(text: str, width: int = 240) -> str:
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
@@ -75,6 +80,10 @@ class Text:
         """Whether the words of `value` stand here in a row, whatever their case and punctuation."""
         words = phrase(value)
         return bool(words) and f" {words} " in self._padded
+
+    def dictates(self, value: str) -> bool:
+        """Whether the words of `value` stand here in a row, be its line breaks typed out as escapes or not."""
+        return self.has(value) or Text(unescaped(self.raw)).has(unescaped(value))
 
     def has_exactly(self, value: str) -> bool:
         """Whether an id or an email address stands here whole, with its own punctuation."""

@@ -84,13 +84,14 @@ def _documents(case: Case) -> dict[int, PolicyItem]:
 def shared_part(instructions: str, context: Context) -> str:
     tasks = context.benchmark.tasks
     kind = format_named(tasks[0].format if tasks else Task.format)
+    grading = kind.grading_of(tasks) if kind.grading_of else kind.grading
     caveat = [] if context.benchmark.tools else [_TOOLS_UNKNOWN]
     are_own = {task.tools is not None for task in tasks if not task.malformed} == {True}
     return "\n\n".join(
         [
             instructions,
             f"# The benchmark\n\n{kind.description}",
-            f"# How this benchmark grades\n\n{kind.grading}\n\n{HOW_TO_READ}",
+            f"# How this benchmark grades\n\n{grading}\n\n{HOW_TO_READ}",
             block("tools", _TOOLS_FOLLOW if are_own else "\n".join([*caveat, *tool_lines(context)])),
             block("policy", numbered_policy(context)),
         ]

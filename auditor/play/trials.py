@@ -68,6 +68,8 @@ class _Stage:
     def _play(self, trial: Played) -> Conversation[None]:
         if trial.task.malformed:
             raise Unscored(f"the task cannot be read: {trial.task.malformed}")
+        if trial.task.criteria.unread:
+            raise Unscored("the task's outcome may be in columns that were not read")
         if script := script_of(trial.task, self.benchmark):
             trial.ending = yield from self._scripted(trial, script)
         elif self.cast and self.toolbox:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from auditor.errors import AuditError, suggestion
 from auditor.files import parse_stored, present, read_toml
 from auditor.sources.catalog import entries
+from auditor.sources.table_grading import ways_in
 from auditor.witnesses.registry import chosen_levels
 
 _NAME = "audit.toml"
@@ -37,6 +38,7 @@ class Settings(BaseModel):
     policy: Path | None = None
     tools: Path | None = None
     columns: dict[str, str] = {}
+    grading: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     coverage_k: int | None = Field(default=None, ge=1)
     runs: Paths = []
     verdicts: Paths = []
@@ -91,6 +93,10 @@ def read_settings(file: Path) -> Settings:
         settings.checks = dict(chosen_levels(settings.checks))
     except AuditError as error:
         raise AuditError(f"{file}, [checks]: {error}") from None
+    try:
+        ways_in(settings.grading)
+    except AuditError as error:
+        raise AuditError(f"{file}, grading: {error}") from None
     for name, value in settings:
         if isinstance(value, Path):
             setattr(settings, name, file.parent / value)

@@ -39,7 +39,7 @@ def repaired(benchmark: Benchmark, edits: Sequence[Edit], columns: Mapping[str, 
                 content = kind.edit(file, edits) if file in edited else file.read_bytes()
             write_file(copy / _within(file, folder), content)
         file_of_tasks = copy / _within(task_files[0], folder) if len(task_files) == 1 else None
-        source = Source(benchmark.name, file_of_tasks or copy, file_of_tasks, columns or {})
+        source = Source(benchmark.name, file_of_tasks or copy, file_of_tasks, columns or {}, grading=benchmark.grading)
         read = kind.read(replace(source, tools=_schemas(benchmark, Path(scratch, "tools.json"))))
     if len(read.tasks) != len(benchmark.tasks):
         raise AuditError("The edits add or delete a task.")

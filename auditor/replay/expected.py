@@ -78,7 +78,7 @@ def failures(case: Case, toolbox: Toolbox) -> list[Finding]:
         unmet = [tried.confirm(finding) if finding.severity == "error" else finding for finding in unmet]
         found += unstable
         if not unstable and not any(finding.severity == "error" for finding in unmet):
-            found.append(_otherwise(tried))
+            found.append(_otherwise(case, tried))
     return found + unmet
 
 
@@ -120,7 +120,8 @@ def _refused(case: Case, call: Call, reply: Reply, rehearsal: Rehearsal) -> Iter
 def _if_missing(case: Case, call: Call) -> tuple[float, str]:
     criteria = case.task.criteria
     if criteria.grades(Part.CALLS):
-        return Weight.ERROR, "The grader demands the call, which no agent can make."
+        weight = case.gravest(call) if criteria.is_guessed else Weight.ERROR
+        return weight, "The grader demands the call, which no agent can make."
     if criteria.grades(Part.STATE) and case.context.usage.may_write(call.action):
         return Weight.ERROR, "No agent can make the call. If it is meant to write, the graded end state lacks it."
     return Weight.MINOR, "The grader skips the call."
@@ -142,7 +143,7 @@ def _if_refused(case: Case, call: Call, rehearsal: Rehearsal) -> tuple[float, st
         return Weight.WEAK, "The graded end state is not affected."
     compared = action.arguments.keys() if action.compare_args is None else set(action.compare_args)
     if action.arguments.keys() <= compared:
-        return Weight.ERROR, "The grader demands this very call, so an agent that rightly avoids it scores 0."
+        return case.by_grading, "The grader demands this very call, so an agent that rightly avoids it scores 0."
     return Weight.FIRM, "The grader demands the call. Only the arguments that it does not compare can mend that."
 
 
@@ -209,7 +210,9 @@ def _unrepeatable(case: Case, toolbox: Toolbox, tried: Tried) -> Iterator[Findin
         return
     advice = "Derive new ids and times from the database, not from chance or the clock."
     yield tried.confirm(
-        UNREPEATABLE_STATE.finding(Weight.ERROR, "fails-correct", message, advice=advice, subject="", evidence=evidence)
+        UNREPEATABLE_STATE.finding(
+            case.by_grading, "fails-correct", message, advice=advice, subject="", evidence=evidence
+        )
     )
 
 
@@ -220,10 +223,10 @@ def _parting(before: str, after: str) -> str:
     return ", and then ".join("…" * bool(start) + clip(text[start:], 70) for text in (before, after))
 
 
-def _otherwise(tried: Tried) -> Finding:
+def _otherwise(case: Case, tried: Tried) -> Finding:
     return tried.confirm(
         REPLAY_FAILS.finding(
-            Weight.ERROR,
+            case.by_grading,
             "fails-correct",
             f"The grader crashes on an agent that makes the expected calls: {tried.grade.crash}."
             if tried.grade.crash

@@ -20,6 +20,7 @@ from auditor.witnesses.levels import Levels
 from auditor.witnesses.witness import Testimony, gathered
 
 _UNREADABLE = Verdict.none("the task cannot be read")
+_UNREAD = Verdict.none("outcome unread")
 
 
 def build_report(
@@ -31,7 +32,7 @@ def build_report(
     testimonies = [testimony.at(levels or {}) for testimony in testimonies]
     context, findings = cases[0].context, gathered(testimonies)
     verdicts = {
-        name: [given.get(case, _UNREADABLE) for case in cases]
+        name: [given.get(case, _UNREAD if case.task.criteria.unread else _UNREADABLE) for case in cases]
         for testimony in testimonies
         for name, given in testimony.verdicts.items()
     }

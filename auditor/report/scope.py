@@ -105,6 +105,7 @@ def scope_lines(report: Report) -> list[str]:
     if unread := unread_tasks(report):
         tasks = count(len({task for ids in unread.values() for task in ids}), "task")
         lines.append(f"Not English, so not fully checked in {tasks}: {', '.join(unread)}.")
+    lines += [f.message for f in report.findings if (f.check, f.subject) == ("not-checked", "outcome")]
     return lines + level_lines(report)
 
 

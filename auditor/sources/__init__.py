@@ -1,7 +1,7 @@
 """Names and files in, a `Benchmark` out."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,11 +23,12 @@ def load(
     policy: str | Path | None = None,
     tools: str | Path | None = None,
     scorer: str | None = None,
+    grading: str | Sequence[str] | None = None,
 ) -> Benchmark:
     """Read a catalog name, a folder or a tasks file. Write `./demo` for a folder with a catalog name.
 
     `columns` gives a plain table's headings by field. `policy` and `tools` replace the source's own files.
-    `scorer` chooses among the scores of a log.
+    `scorer` chooses among the scores of a log. `grading` states how a plain table is graded, as in `"state,words"`.
     """
     name = str(source)
     is_listed = isinstance(source, str) and name in catalog.entries()
@@ -38,6 +39,7 @@ def load(
         policy=_path(policy) if policy else None,
         tools=_path(tools) if tools else None,
         scorer=scorer,
+        grading=(grading,) if isinstance(grading, str) else tuple(grading or ()),
     )
     # The catalog's folders are all τ domains, so they need not wait for detection.
     if is_listed and wanted.path.is_dir():
@@ -53,9 +55,10 @@ def load(
 
 
 def _read(kind: Format, source: Source) -> Benchmark:
-    if source.columns and not kind.has_columns:
-        raise AuditError(f"--column is for a plain table, and {source.name} is not one.")
-    return replace(with_code(kind.read(source)), scorer=source.scorer)
+    if (source.columns or source.grading) and not kind.has_columns:
+        option = "--column" if source.columns else "--grading"
+        raise AuditError(f"{option} is for a plain table, and {source.name} is not one.")
+    return replace(with_code(kind.read(source)), scorer=source.scorer, grading=source.grading)
 
 
 def _path(name: str | Path) -> Path:

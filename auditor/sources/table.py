@@ -9,23 +9,18 @@ from typing import Any
 
 from auditor.benchmark import (
     Action,
-    Attempt,
     Benchmark,
     Criteria,
     Format,
-    Grade,
-    Part,
     Place,
     Scenario,
     Source,
     Task,
     Tool,
 )
-from auditor.benchmark.environment import Toolbox
 from auditor.benchmark.values import brief
 from auditor.errors import AuditError, suggestion
 from auditor.files import present, read_text
-from auditor.sources import tau_grade
 from auditor.sources.call_text import Malformed
 from auditor.sources.database import databases_in, read_database, unread_databases
 from auditor.sources.edits import edited
@@ -33,6 +28,8 @@ from auditor.sources.lines import lines_of
 from auditor.sources.outcome import read_outcome
 from auditor.sources.policy import split_policy
 from auditor.sources.sheet import MissingColumn, Row, heading, read_rows
+from auditor.sources.table_grading import criteria_of, described, grade, ways_in, without_empty_parts
+from auditor.sources.table_unread import unread_columns
 from auditor.sources.tools import read_tools
 
 # The scenario chooses first, so `task` is the id only beside a better heading for the scenario, as in MCP-Atlas.
@@ -47,25 +44,14 @@ HEADINGS = {
     "id": "id task_id scenario_id case_id test_id question_id uid task name".split(),
     "split": "split splits subset partition".split(),
     "tools": "expected_tools required_tools reference_tools annotator_metadata.tools".split(),
+    "grading": ["grading"],
 }
 # An entry of several words, such as "Web browser", describes a tool and does not name one.
 _LISTED_NAME = re.compile(r"\W*(?:\d+[.)]\s*)?\W*([^\W\d][\w./-]*\w)\W*")
-_GRADING = f"""\
-The benchmark does not say how it grades, so take each part that a task lists as `graded` to count.
-
-{Part.STATE}: the final state must equal the state after the expected actions.
-{Part.CALLS}: every expected call, lookups too, must be made. `any passed` means all the listed arguments.
-{Part.STATEMENTS}: a model checks each `statement` against the conversation."""
 
 
 def recognises(source: Source) -> bool:
     return source.file is not None and bool(rows(source.file, source.columns))
-
-
-def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade:
-    """A table has no grader. It is graded like τ, but a call must have every argument that the table lists."""
-    actions = tuple(replace(action, compare_args=tuple(action.arguments)) for action in task.criteria.actions)
-    return tau_grade.grade(replace(task, criteria=replace(task.criteria, actions=actions)), attempt, toolbox)
 
 
 def read(source: Source) -> Benchmark:
@@ -73,21 +59,45 @@ def read(source: Source) -> Benchmark:
     found = rows(file, columns)
     if not found:
         raise AuditError(f"{file}: the table has headings but no tasks.")
+    ways = ways_in(source.grading)
+    found, remarks = _without_foreign_grading(found, columns)
+    unread = unread_columns(found)
     folder = file.parent
     policy, tools = policy or _beside(folder / "policy.md"), tools or _beside(folder / "tools.json")
     schemas = read_tools(tools) if tools else {}
     files = {"policy": policy, "database": databases_in(folder)}
-    tasks = tuple(_task(row, position, schemas) for position, row in enumerate(found))
+    tasks = tuple(_task(row, position, schemas, ways, unread[position]) for position, row in enumerate(found))
     return Benchmark(
         name=source.name,
         tasks=tasks,
         policy=split_policy(read_text(policy) if policy else ""),
         database=read_database(folder, "db", tasks),
-        remarks=unread_databases(folder, "db"),
+        remarks=(*remarks, *unread_databases(folder, "db")),
         tools=schemas,
         folder=folder,
         expects=frozenset(part for part, there in files.items() if there),
     )
+
+
+def _without_foreign_grading(found: list[Row], columns: Mapping[str, str]) -> tuple[list[Row], tuple[str, ...]]:
+    """A column that is only called `grading`, and has none of our values, holds something else, such as a rubric."""
+    stating = [row for row in found if "grading" in row.cells]
+    if not stating or "grading" in map(heading, columns):
+        return found, ()
+    faults = []
+    for row in stating:
+        try:
+            ways_in(row.cells["grading"])
+        except AuditError as error:
+            faults.append(error)
+        else:
+            return found, ()
+
+    def without(by_field: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in by_field.items() if name != "grading"}
+
+    remark = f"{stating[0].file}: the column 'grading' is not read. {faults[0]}"
+    return [replace(row, cells=without(row.cells), keys=without(row.keys)) for row in found], (remark,)
 
 
 def _beside(file: Path) -> Path | None:
@@ -114,7 +124,7 @@ def rows(file: Path, columns: Mapping[str, str]) -> list[Row]:
         raise AuditError(f"{error} {advice}") from error
 
 
-def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
+def _task(row: Row, position: int, tools: Mapping[str, Tool], ways: frozenset[str], unread: tuple[str, ...]) -> Task:
     task_id = row.text("id") or f"row-{position + 1}"
     given = row.cells.get("split")
     splits = map(str, given) if isinstance(given, list) else re.split(r"[,;]", row.word("split"))
@@ -131,7 +141,7 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
     try:
         if row.problem:
             raise Malformed(row.problem)
-        scenario, criteria = _scenario(_typed(row, "scenario")), _criteria(row, tools)
+        scenario, criteria = _scenario(_typed(row, "scenario")), _criteria(row, tools, ways, unread)
         return Task(task_id, scenario, criteria, places=_places(row, entry, criteria), **place)
     except Malformed as error:
         return Task(task_id, malformed=str(error), **place)
@@ -140,9 +150,9 @@ def _task(row: Row, position: int, tools: Mapping[str, Tool]) -> Task:
 def _places(row: Row, entry: Place, criteria: Criteria) -> dict[str, Place]:
     """The parts that fill a cell. One that shares its cell with others has no value of its own to edit."""
     columns = {"scenario": "scenario"} if isinstance(row.cells.get("scenario"), str) else {}
-    for number, statement in enumerate(criteria.statements, 1):
-        if statement == _typed(row, "outcome"):
-            columns[f"statement {number}"] = "outcome"
+    for label, text in criteria.lines():
+        if not label.startswith("action") and text == _typed(row, "outcome"):
+            columns[label] = "outcome"
     return {part: entry.below(*row.keys[column]) for part, column in columns.items()}
 
 
@@ -178,14 +188,28 @@ def _said(part: Any) -> str:
     return "" if part in (None, "", [], {}) else brief(part).strip()
 
 
-def _criteria(row: Row, tools: Mapping[str, Tool]) -> Criteria:
-    expected = list(read_outcome([_typed(row, "actions"), _typed(row, "outcome")], tools))
+def _criteria(row: Row, tools: Mapping[str, Tool], of_table: frozenset[str], unread: tuple[str, ...]) -> Criteria:
+    try:
+        own = ways_in(row.cells.get("grading"))
+    except AuditError as error:
+        raise Malformed(str(error).removesuffix(".")) from error
+    ways = own or of_table
+    expected: list[Action | str] = []
+    for column in ("actions", "outcome"):
+        takes_names = "names" in ways and (column == "actions" or ways.isdisjoint({"words", "statements"}))
+        for one in read_outcome(_typed(row, column), tools):
+            expected += _named_calls(one) if takes_names and isinstance(one, str) else [one]
     actions = tuple(one for one in expected if isinstance(one, Action))
-    statements = tuple(one for one in expected if isinstance(one, str))
-    # A table does not say how it is graded, so whatever it expects is taken to count, lookups too.
-    basis = [Part.STATE, Part.CALLS] if actions or not statements else []
-    basis += [Part.STATEMENTS] if statements else []
-    return Criteria(actions, statements=statements, basis=frozenset(part.value for part in basis))
+    criteria = criteria_of(actions, tuple(one for one in expected if isinstance(one, str)), ways)
+    criteria = criteria if own or not ways else without_empty_parts(criteria)
+    # Where the end state is said to be graded, a blank cell has a meaning: nothing may change.
+    return criteria if "state" in ways else replace(criteria, unread=unread)
+
+
+def _named_calls(text: str) -> list[Action | str]:
+    """A call for each name, if the text is only a list of names."""
+    entries = [entry for entry in re.split(r"[\n,;]", text) if entry.strip()]
+    return [*map(Action, _names(entries))] if all(map(_LISTED_NAME.fullmatch, entries)) else [text]
 
 
 FORMAT = Format(
@@ -193,7 +217,8 @@ FORMAT = Format(
     recognises=recognises,
     read=read,
     grade=grade,
-    grading=_GRADING,
+    grading=described(),
+    grading_of=described,
     lines=lines_of,
     edit=edited,
     has_columns=True,

@@ -84,4 +84,4 @@ def standing(findings: Findings) -> Findings:
 
 
 def readable(cases: Sequence[Case]) -> list[Case]:
-    return [case for case in cases if not case.task.malformed]
+    return [case for case in cases if case.task.has_outcome]
