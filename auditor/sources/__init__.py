@@ -46,12 +46,29 @@ def load(
         return _read(format_named("tau"), wanted)
     plugged, faults = claimed(wanted)
     try:
-        return replace(_read(*(plugged or detect(wanted))), plugin_faults=faults)
+        return replace(_read(*plugged) if plugged else _read_detected(*detect(wanted)), plugin_faults=faults)
     except AuditError as error:
         if plugged or not faults:
             raise
         # The source may be in the very format whose plug-in failed.
         raise AuditError("\n".join([str(error), *(p.failure(cause) for p, cause in faults.items())])) from None
+
+
+def _read_detected(kind: Format, source: Source) -> Benchmark:
+    """A format is recognised by a few keys, which a file of another kind can have too."""
+    from auditor.sources import lookalike
+
+    if source.columns:
+        return _read(format_named("table") if lookalike.only_looks_like(kind, source) else kind, source)
+    try:
+        benchmark = _read(kind, source)
+    except AuditError:
+        if kind.has_columns and (error := lookalike.other_kind(source)):
+            raise error from None
+        raise
+    if fault := lookalike.shared_fault(kind, benchmark):
+        raise lookalike.refusal(source, fault)
+    return replace(benchmark, remarks=(*benchmark.remarks, *lookalike.run_remarks(kind, source)))
 
 
 def _read(kind: Format, source: Source) -> Benchmark:

@@ -78,6 +78,7 @@ _DOCUMENTS = {
 """By class, the file of `multi_turn_func_doc/` that describes its functions."""
 _CLASSES = re.compile(r'"involved_classes"\s*:\s*\[')
 _STATE = re.compile(r'"initial_config"\s*:')
+_TURNS, _QUESTION_AS_TEXT = re.compile(r'"question"\s*:\s*\['), re.compile(r'"question"\s*:\s*"')
 _LISTS_OF_IDS = re.compile(r'\s*\{\s*"((?:live_)?(?:simple|multiple|parallel)\w*)"\s*:\s*\[\s*"\1_\d')
 
 _Tools = Mapping[str, Tool]
@@ -105,6 +106,8 @@ class _Answer(BaseModel):
 
 def recognises(source: Source) -> bool:
     text = json_text(source.file) if source.file else ""
+    if _QUESTION_AS_TEXT.search(text) and not _TURNS.search(text):
+        return False
     if _CLASSES.search(text) and _STATE.search(text):
         return True
     if _CLASSES.search(text) or _LISTS_OF_IDS.match(text):
