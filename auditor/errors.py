@@ -16,6 +16,10 @@ class AuditError(Exception):
     """Bad usage or unreadable input. The message names the file, the place and the cause."""
 
 
+class OtherFormat(AuditError):
+    """A file has some of a format's keys, but does not hold that format's tasks."""
+
+
 def dotted(path: Iterable[str | int]) -> str:
     """A place in nested data, as `orders.A1.items[0]`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")

@@ -1,6 +1,7 @@
 """The invented benchmarks in ../shared/cases whose defects code or replay can show."""
 
 import re
+import shlex
 import sys
 
 import pytest
@@ -65,3 +66,11 @@ def test_a_single_turn_set_has_its_unknown_argument_and_its_unmatched_answer_rep
     assert argument.check == "answer-fails" and "cone is no parameter" in argument.message
     assert answer.check == "unmatched-answer" and "simple_python__1" in answer.message
     assert [task.flagged for task in tasks] == [True, False]
+
+
+def test_a_lookalike_gets_one_message_whose_columns_read_it(cli, cases):
+    refused = cli("run", cases / "unread-tau-lookalike")
+    assert (refused.status, refused.out, refused.err.count("user_scenario.instructions: missing")) == (2, "", 1)
+    [command] = re.findall(r"^  audit (.*--column.*)", refused.err, re.MULTILINE)
+    tasks = cli(*shlex.split(command), "--format", "json").json["tasks"]
+    assert [(task["id"], task["flagged"]) for task in tasks] == [("ok-0", False), ("ok-1", False)]

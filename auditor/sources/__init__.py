@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from auditor.benchmark import Benchmark, Format, Source
-from auditor.errors import AuditError, suggestion
+from auditor.errors import AuditError, OtherFormat, suggestion
 from auditor.files import present
 from auditor.sources import catalog
 from auditor.sources.detect import detect
@@ -62,13 +62,15 @@ def _read_detected(kind: Format, source: Source) -> Benchmark:
         return _read(format_named("table") if lookalike.only_looks_like(kind, source) else kind, source)
     try:
         benchmark = _read(kind, source)
+    except OtherFormat as other:
+        raise lookalike.refusal(source, str(other)) from None
     except AuditError:
         if kind.has_columns and (error := lookalike.other_kind(source)):
             raise error from None
         raise
     if fault := lookalike.shared_fault(kind, benchmark):
-        raise lookalike.refusal(source, fault)
-    return replace(benchmark, remarks=(*benchmark.remarks, *lookalike.run_remarks(kind, source)))
+        raise lookalike.refusal(source, f"{source.file or source.path}: {fault}")
+    return replace(benchmark, remarks=(*benchmark.remarks, *lookalike.run_remarks(kind, source, benchmark)))
 
 
 def _read(kind: Format, source: Source) -> Benchmark:

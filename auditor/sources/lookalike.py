@@ -9,16 +9,18 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from auditor.benchmark import Benchmark, Format, Source
-from auditor.benchmark.values import brief, count, listing
+from auditor.benchmark import Action, Benchmark, Format, Source
+from auditor.benchmark.values import brief, listing
 from auditor.errors import AuditError
 from auditor.files import reading
 from auditor.sources import catalog, table
+from auditor.sources.call_text import Malformed
 from auditor.sources.detect import detect
 from auditor.sources.documents import json_lines, json_text, read_document, syntax_of
+from auditor.sources.outcome import read_outcome
 from auditor.sources.sheet import heading, read_rows
 
-_PLUG_IN = "To keep its own way of grading, add its format with a plug-in (docs/plugins.md)."
+_PLUG_IN = "To audit it with its own way of grading, add its format as a plug-in (docs/plugins.md)."
 _OUTCOMES = [*table.HEADINGS["actions"], *table.HEADINGS["outcome"], "evaluation_criteria"]
 _TRIALS = re.compile(r'"simulations"\s*:\s*\[')
 _MOST_TRIES = 6
@@ -47,14 +49,14 @@ def only_looks_like(kind: Format, source: Source) -> bool:
     if kind.has_columns or source.file is None:
         return False
     try:
-        return shared_fault(kind, kind.read(source)) is not None
+        return all(task.malformed for task in kind.read(source).tasks)
     except AuditError:
         return True
 
 
 def refusal(source: Source, fault: str) -> AuditError:
     way = _with_answers(source.file) or _as_table(source) if source.file else None
-    return AuditError("\n".join(filter(None, [f"{source.file or source.path}: {fault}", way, _PLUG_IN])))
+    return AuditError("\n".join(filter(None, [fault, way, _PLUG_IN])))
 
 
 def other_kind(source: Source) -> AuditError | None:
@@ -62,7 +64,7 @@ def other_kind(source: Source) -> AuditError | None:
     file = source.file
     if file is None or _has(file, table.HEADINGS["scenario"], _OUTCOMES):
         return None
-    if _TRIALS.search(json_text(file)) or _has(file, ["task_id"], ["reward"]):
+    if _TRIALS.search(json_text(file)) or _has(file, ["task_id"], ["reward", "trial"]):
         return AuditError(f"{file}: this is a run, not a set of tasks. {_as_run(file)}")
     if way := _with_answers(file):
         return AuditError(f"{file}: these are questions, in no known format.\n{way}\n{_PLUG_IN}")
@@ -78,10 +80,11 @@ def other_kind(source: Source) -> AuditError | None:
     return _answers_alone(source, file) if _has(file, ["id"], _OUTCOMES) else None
 
 
-def run_remarks(kind: Format, source: Source) -> tuple[str, ...]:
+def run_remarks(kind: Format, source: Source, benchmark: Benchmark) -> tuple[str, ...]:
     """A results file embeds the tasks that it ran on, so it can be audited, though not with what lay beside them."""
     file = source.file
-    if kind.name != "tau" or file is None or not _TRIALS.search(json_text(file)):
+    is_embedded = any(task.place and task.place.path[:1] == ("tasks",) for task in benchmark.tasks)
+    if kind.name != "tau" or file is None or not is_embedded or not _TRIALS.search(json_text(file)):
         return ()
     return (f"{file}: this is a run. Only the tasks in it are read, not its trials or its policy. {_as_run(file)}",)
 
@@ -130,12 +133,26 @@ def _with_answers(file: Path) -> str | None:
     answers = next((other for other in namesakes if _are_a_pair(file, other)), None)
     if answers is None:
         return None
+    if _name_no_function(file, answers):
+        return f"The answers in {answers} name none of the questions' functions, so a plain table would misread them."
     joined = f"./{file.stem}.joined.json"
     join = _command("jq", "-s", "flatten | group_by(.id) | map(add)", file, answers)
     return (
-        f"The answers are in {answers}. If they are calls or prose, join the two files into a plain table:"
+        f"Join the questions and the answers into a plain table:"
         f"{join} > {shlex.quote(joined)}{_command('audit', 'run', joined)}"
     )
+
+
+def _name_no_function(questions: Path, answers: Path) -> bool:
+    """An expected state, `{"Inbox": {"unread": 0}}`, has the shape of a call. Only the functions tell them apart."""
+    lists = (value for entry in _entries(questions) for value in entry.values() if isinstance(value, list))
+    offered = {str(one["name"]) for value in lists for one in value if isinstance(one, dict) and "name" in one}
+    try:
+        expected = [row.cells.get("outcome") for row in read_rows(answers, {"outcome": _OUTCOMES}, ["outcome"])]
+        called = {one.name for one in read_outcome(expected, {}) if isinstance(one, Action)}
+    except Malformed:
+        return False
+    return bool(offered and called) and offered.isdisjoint(called)
 
 
 def _answers_alone(source: Source, file: Path) -> AuditError | None:
@@ -164,12 +181,9 @@ def _as_table(source: Source) -> str | None:
             continue
         if not any(task.malformed for task in tasks):
             flags = ("--column", f"scenario={scenario}", "--column", f"outcome={outcome}")
-            return (
-                f"Read its {count(len(tasks), 'task')} as a plain table:{_command('audit', 'run', source.name, *flags)}"
-            )
-    if not cells:
-        return None
-    return f"To read it as a plain table, give --column scenario=KEY --column outcome=KEY. It has: {listing(list(cells), 12)}."
+            return f"Read it as a plain table:{_command('audit', 'run', source.name, *flags)}"
+    advice = "To read it as a plain table, give --column scenario=KEY --column outcome=KEY."
+    return f"{advice} It has: {listing(list(cells), 12)}." if cells else None
 
 
 def _keys(entry: Entry) -> Iterator[tuple[str, Any]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from auditor.benchmark import Benchmark, Difference, Format, Place, Rejection, Source, Task
 from auditor.benchmark.values import Steps, normal
-from auditor.errors import AuditError
+from auditor.errors import AuditError, OtherFormat
 from auditor.files import present, read_json, read_text
 from auditor.sources.database import read_database, unread_databases
 from auditor.sources.documents import json_text, syntax_of
@@ -129,7 +129,7 @@ def _entries(file: Path) -> tuple[Steps | None, list[Any]]:
     if not data:
         raise AuditError(f"{file}: the list of tasks is empty.")
     if not any(isinstance(entry, dict) and "user_scenario" in entry for entry in data):
-        raise AuditError(f"{file}: no entry has a 'user_scenario', so these are not τ tasks.")
+        raise OtherFormat(f"{file}: no entry has a 'user_scenario', so these are not τ tasks.")
     return top, data
 
 
