@@ -32,7 +32,8 @@ def test_recomputing_gives_the_published_table(part, table, data, tmp_path):
 
 def test_recomputing_gives_the_published_counts_for_bfcl_and_the_mcp_benchmarks(data, bfcl, tmp_path):
     recompute("formats", tmp_path, BFCL_PYTHON=bfcl)
-    assert (tmp_path / "formats.csv").read_text() == (REPORTS / "results/formats.csv").read_text()
+    for table in ("formats.csv", "formats-judged.csv"):
+        assert (tmp_path / table).read_text() == (REPORTS / "results" / table).read_text()
 
 
 def test_the_page_on_formats_shows_the_published_counts():
