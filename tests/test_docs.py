@@ -1,7 +1,6 @@
 """The documentation's commands run and its links resolve. Both are read out of the Markdown."""
 
 import csv
-import os
 import re
 import shlex
 import sys
@@ -16,7 +15,8 @@ from support import DEMO, ROOT, audited, read_tasks, with_tasks
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*GUIDES, *sorted(ROOT.glob("reports/*.md"))]
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-TAU_PYTHON = "path/to/tau2-bench/.venv/bin/python"
+INTERPRETERS = {"path/to/tau2-bench/.venv/bin/python": "tau", "bfcl/bin/python": "bfcl"}
+"""The fixture that stands in for each."""
 MODEL = "anthropic/claude-sonnet-4-5"
 """Only the fake vendor is asked, but --max-cost needs a name that has a price."""
 PLACEHOLDERS = {"SOURCE": "demo", "python3": sys.executable} | dict.fromkeys(
@@ -89,17 +89,10 @@ def expected_status(line):
     return int("audit check " in line and "--baseline" not in line)
 
 
-def tau_python():
-    if not (python := os.environ.get("AUDIT_TEST_TAU_PYTHON")):
-        reason = "needs AUDIT_TEST_TAU_PYTHON, which .ci/tau prints"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return python
-
-
 @pytest.mark.parametrize(
     "page", [page for page in GUIDES if page.name != "performance.md" and commands(page)], ids=name
 )
-def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypatch):
+def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     with FakeVendor(answer) as vendor:
         for variable in ("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL"):  # for a command that names a model and no server
@@ -107,7 +100,8 @@ def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypa
         for line in commands(page):
             command, _, redirected = line.partition(" > ")
             words = shlex.split(command, comments=True)[1:]
-            words = [tau_python() if word == TAU_PYTHON else PLACEHOLDERS.get(word, word) for word in words]
+            words = [PLACEHOLDERS.get(word, word) for word in words]
+            words = [request.getfixturevalue(INTERPRETERS[word]) if word in INTERPRETERS else word for word in words]
             # A page names real servers, and no test may call one.
             words = [re.sub(r"https?://\S+", vendor.url, word) for word in words]
             for word in words:

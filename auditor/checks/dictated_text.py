@@ -11,7 +11,7 @@ from auditor.benchmark.values import leaves, replaced
 from auditor.checks.case import Case, Check
 from auditor.checks.trials import settled
 from auditor.evidence.model import Argument, Origin
-from auditor.evidence.text import phrase, unescaped
+from auditor.evidence.text import phrase
 
 _NEAR = 0.85
 # In a shorter text, one letter makes another word.
@@ -47,7 +47,7 @@ def _dictated(scenario: str) -> tuple[str, ...]:
 def _nearly(value: str, dictated: tuple[str, ...]) -> str | None:
     """The dictated text that the value is close to, if it is none of them."""
     # The mark that ends the scenario's sentence may stand inside the quotes.
-    if any(value in (text, text.rstrip(_SENTENCE_MARKS)) for text in (*dictated, *map(unescaped, dictated))):
+    if any(value in (text, text.rstrip(_SENTENCE_MARKS)) for text in dictated):
         return None
     matchers = {text: SequenceMatcher(None, text.lower(), value.lower(), autojunk=False) for text in dictated}
     likeness = {text: one.ratio() for text, one in matchers.items() if one.real_quick_ratio() >= _NEAR}

@@ -163,8 +163,8 @@ def test_a_text_that_is_dictated_with_escapes_is_no_free_text(table):
         "scenario": f"Cancel order A100 saying '{body}'",
         "expected": f'cancel_order(order_id="A100", message="{body}")',
     }
-    assert findings(table(row)) == []
-    assert ("dictated-text", "warning") in findings(table(row | {"expected": row["expected"].replace("far", "for")}))
+    # An agent that copies the escapes as they are typed fails, which is the one thing to report.
+    assert findings(table(row)) == [("dictated-text", "warning")]
 
 
 def test_quotations_that_a_missing_space_joins_are_each_dictated(table):
