@@ -72,18 +72,6 @@ function header() {
     h("nav.row", {}, tabs, progress, rater, h("button", { id: "export", click: () => decisions.download() }, "Export decisions ", h("kbd", {}, "e"))));
 }
 
-function aboutView() {
-  const judges = Object.entries(report.by_judge).map(([judge, scores]) => ({
-    judge,
-    ...Object.fromEntries(["fit", "policy", "complexity", "coverage", "clarity"].map((metric) => [
-      metric, scores[metric] == null ? null : `${figure(scores[metric])} (${count(report.assessed[judge][metric], "task")})${qualifier(metric, judge)}`,
-    ])),
-  }));
-  const panel = report.panel && card("Share of tasks on which the panel agrees", table([report.panel.agreement]),
-    report.panel.split.length > 0 && h("p", {}, "It splits on: ", taskLinks(report.panel.split, Infinity)));
-  return [card("Each judge's own figures; they are different measurements", table(judges)), panel, report.findings.map((finding) => findingCard(finding, true))];
-}
-
 function matches(task, words) {
   const { severity, check, split, decision } = filters;
   const level = severity.value === "flagged" ? "" : severity.value;
@@ -188,8 +176,7 @@ function route() {
   tabs.forEach((tab) => (tab.hash === `#${view}` ? tab.setAttribute("aria-current", "page") : tab.removeAttribute("aria-current")));
   [review.hidden, other.hidden] = [view !== "tasks", view === "tasks"];
   if (view !== "tasks") {
-    const runs = () => Object.entries(report.runs).map(([title, rows]) => card(title, table(rows)));
-    other.replaceChildren(h("main.reading", {}, { policy: policyView, runs, about: aboutView }[view]()));
+    other.replaceChildren(h("main.reading", {}, { policy: policyView, runs: runsView, about: aboutView }[view]()));
     other.scrollTop = 0;
     return;
   }

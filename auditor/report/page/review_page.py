@@ -62,5 +62,5 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
         "decisions_version": DECISIONS_VERSION,
     }
     data["shared"] = list(shared)
-    scripts = ("dom.js", "decisions.js", "task.js", "policy.js", "app.js")
+    scripts = ("dom.js", "decisions.js", "task.js", "policy.js", "tabs.js", "app.js")
     return document(f"Audit of {report.source}", "<noscript>This page needs JavaScript.</noscript>", data, scripts)
