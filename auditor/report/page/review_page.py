@@ -13,6 +13,7 @@ from auditor.report.page.shell import document
 from auditor.report.reference_view import reference_rows
 from auditor.report.runs_view import runs_tables
 from auditor.report.scope import next_lines, scope_lines
+from auditor.report.terms import TERMS
 
 
 class _Shared(dict[str, int]):
@@ -56,6 +57,7 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
         "tasks": [_task(task, case, shared) for task, case in zip(report.tasks, cases, strict=True)],
         "findings": [_finding(finding) for finding in report.findings],
         "runs": runs_tables(report.runs) if report.runs else {},
+        "terms": TERMS,
         "scope_lines": [*scope_lines(report), *next_lines(report)],
         "gaps": [str(gap) for gap in report.gaps],
         "decisions": decisions or {},
