@@ -114,7 +114,7 @@ def test_the_commands_of_a_page_run_in_order(page, cli, data, tmp_path, monkeypa
 
 
 def test_the_python_example_prints_the_riskiest_tasks(capsys):
-    [example] = blocks(ROOT / "docs/architecture.md", "python")
+    example = blocks(ROOT / "docs/architecture.md", "python")[0]
     exec(example, {})
     printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
     assert printed == [task.id for task in audited(DEMO).by_risk()[:3]]

@@ -20,7 +20,7 @@ from auditor.sources.documents import json_lines, json_text, read_document, synt
 from auditor.sources.outcome import read_outcome
 from auditor.sources.sheet import heading, read_rows
 
-_PLUG_IN = "To audit it with its own way of grading, add its format as a plug-in (docs/plugins.md)."
+_PLUG_IN = "To audit it with its own way of grading, add its format as a plug-in (docs/architecture.md)."
 _OUTCOMES = [*table.HEADINGS["actions"], *table.HEADINGS["outcome"], "evaluation_criteria"]
 _TRIALS = re.compile(r'"simulations"\s*:\s*\[')
 _MOST_TRIES = 6

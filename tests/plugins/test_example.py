@@ -22,7 +22,7 @@ def checks_of(report, task_id):
 
 
 def test_the_manual_shows_the_example_as_it_is(example):
-    page = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("\n## Plug-ins\n")[2]
     shown = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     modules = [file for file in example.glob("audit_example/*.py") if file.stem != "__init__"]
     assert sorted(shown) == sorted(file.read_text(encoding="utf-8") for file in modules)
