@@ -1,8 +1,11 @@
 """Small builders that many tests share."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
+
+import pytest
 
 from auditor import audit
 
@@ -55,3 +58,9 @@ def audited(folder):
 
 def found(task_report, check):
     return [finding for finding in task_report.findings if finding.check == check]
+
+
+def missing(what):
+    """Skip the test for want of `what`, or fail it where nothing may be left out."""
+    stop = pytest.fail if os.environ.get("CI") and SHARED.is_dir() else pytest.skip
+    stop(f"needs {what}")

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from support import missing
 
 # Chromium would otherwise call home as it starts.
 _QUIET = [
@@ -12,29 +13,52 @@ _QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
+_WINDOW = {"width": 1300, "height": 900}
 
 
-@pytest.fixture(scope="module")
-def browser():
+def _chromium(playwright):
+    program = shutil.which("chromium") or missing("chromium on PATH, which .ci/browser installs")
+    return playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+def _firefox(playwright):
+    program = os.environ.get("AUDIT_TEST_FIREFOX") or missing("AUDIT_TEST_FIREFOX, which .ci/browser prints")
+    # This channel drives a stock Firefox over WebDriver BiDi. It ignores `color_scheme`.
+    return playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+
+
+@pytest.fixture(scope="module", params=[_chromium, _firefox], ids=["chromium", "firefox"])
+def browser(request):
     """For one module only: Playwright holds this thread's event loop while it runs, and model calls need it."""
-    if not (chromium := shutil.which("chromium")):
-        reason = "needs chromium on PATH; .ci/browser installs it"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=_QUIET)
+        browser = request.param(playwright)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
-def page(browser):
-    """A page with empty storage. Its test fails if it throws, logs an error or asks for anything but itself."""
-    context = browser.new_context(viewport={"width": 1300, "height": 900})
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: _is_own(request) or faults.append(request.url))
-    yield page
-    context.close()
+def new_page(browser):
+    """Open a page in a profile of its own, with empty storage. The test fails if such a page throws, logs an error or
+    asks for anything but itself."""
+    contexts, faults = [], []
+
+    def open_profile(**options):
+        contexts.append(browser.new_context(**{"viewport": _WINDOW} | options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda request: _is_own(request) or faults.append(request.url))
+        return page
+
+    yield open_profile
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
 
 
 def _is_own(request):
