@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from auditor.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from auditor.benchmark import (
         Action,

@@ -1,12 +1,12 @@
 """Errors that a user can act on."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
-    from pydantic_core import ErrorDetails
 
 # pydantic words these in terms of Python's types and of this package's classes.
 _EXPECTED = {"model_type": "an object", "dict_type": "an object", "list_type": "a list", "tuple_type": "a list"}
@@ -37,18 +37,24 @@ def causes(error: "ValidationError") -> dict[str, str]:
     return {dotted(problem["loc"]): _cause(problem) for problem in error.errors()}
 
 
-def _cause(problem: "ErrorDetails") -> str:
+def _cause(problem: Mapping[str, Any]) -> str:
     kind, given = problem["type"], problem["input"]
     if kind == "missing":
         return "missing"
     if kind == "extra_forbidden":
         return "unknown key"
     if kind == "value_error":
-        return problem["msg"].removeprefix("Value error, ")
+        return str(problem["msg"]).removeprefix("Value error, ")
     wanted = f"should be {_EXPECTED[kind]}" if kind in _EXPECTED else problem["msg"].removeprefix("Input ")
     return (
         wanted if isinstance(given, dict | list) else f"{wanted}, not {'null' if given is None else repr(given)[:60]}"
     )
+
+
+def check_amount(name: str, amount: float | None, least: float = 0) -> None:
+    if amount is not None and not least <= amount < math.inf:
+        bound = f"at least {least:g}" if least else "not negative"
+        raise AuditError(f"{name} must be a finite number, and {bound}.")
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,6 +1,7 @@
 """SARIF 2.1.0, with each finding at the line of the part that it cites."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from auditor.checks.case import Case
 from auditor.report.findings_csv import citation_line
 from auditor.report.model import Report
 from auditor.sources import format_named
+from auditor.version import __version__
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
@@ -41,16 +43,20 @@ def as_sarif(report: Report, cases: Sequence[Case]) -> str:
     lines = format_named(cases[0].task.format).lines(filter(None, places))
     rules: dict[str, dict[str, Any]] = {}
     results = []
+    seen = Counter[str]()
     for (task, finding), cited in zip(listed, places, strict=True):
         source = tasks[id(task)] if task else cases[0].task
         rules.setdefault(finding.check, {"id": finding.check, "shortDescription": {"text": finding.check}})
         evidence = "".join(f"\n{citation_line(c)}" for c in finding.evidence)
         text = f"{f'Task {task.id}: ' if task else ''}{finding.message}{evidence}\nFix: {finding.advice}"
+        identity = digest([task and task.id, finding.fingerprint])
+        seen[identity] += 1
         result: dict[str, Any] = {
             "ruleId": finding.check,
             "level": finding.severity,
             "message": {"text": _inert(text)},
-            "partialFingerprints": {"audit/v1": digest([task and task.id, finding.fingerprint])},
+            # GitHub reads only the second. Left to itself it hashes the line, which many tasks have in common.
+            "partialFingerprints": {"audit/v1": identity, "primaryLocationLineHash": f"{identity}:{seen[identity]}"},
             "properties": {"effect": finding.effect} | ({"task": task.id, "risk": task.risk} if task else {}),
         }
         if file := cited.file if cited else source.file:
@@ -63,6 +69,7 @@ def as_sarif(report: Report, cases: Sequence[Case]) -> str:
         "executionSuccessful": not (report.incomplete or report.open_gaps()),
         "toolExecutionNotifications": [{"level": "error", "message": {"text": _inert(text)}} for text in problems],
     }
-    run = {"tool": {"driver": {"name": "audit", "rules": list(rules.values())}}, "invocations": [invocation]}
+    driver = {"name": "audit", "version": __version__, "rules": list(rules.values())}
+    run = {"tool": {"driver": driver}, "invocations": [invocation]}
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0"}
     return json.dumps(log | {"runs": [run | {"results": results}]}, indent=2) + "\n"

@@ -52,6 +52,11 @@ def test_the_github_job_fails_and_leaves_what_it_uploads(project, broken, versio
     assert all("R9999" in file.read_text(encoding="utf-8") for file in (Path("summary.md"), page, sarif))
 
 
+def test_the_github_job_may_upload_from_a_private_repository():
+    permissions = yaml.safe_load(examples("yaml")[0])["permissions"]
+    assert permissions == {"actions": "read", "contents": "read", "security-events": "write"}
+
+
 def test_the_pre_commit_entry_names_a_hook_that_runs(cli, project, tasks, version):
     version(tasks.values())
     (wanted,) = yaml.safe_load(examples("yaml")[1])["repos"][0]["hooks"]

@@ -51,6 +51,18 @@ def test_sarif_is_valid(cli, schema, command):
     assert {result["ruleId"] for result in run["results"]} == {rule["id"] for rule in run["tool"]["driver"]["rules"]}
 
 
+def test_github_can_tell_alerts_apart_and_follow_them_when_tasks_move(cli, tasks, version):
+    def fingerprints(listed):
+        results = cli("run", version(listed), "--format", "sarif").json["runs"][0]["results"]
+        assert all(result["partialFingerprints"]["audit/v1"] for result in results)
+        return sorted(result["partialFingerprints"]["primaryLocationLineHash"] for result in results)
+
+    listed = list(tasks.values())
+    assert len(fingerprints(listed)) > 4 and fingerprints(listed) == fingerprints(listed[::-1])
+    twice = fingerprints(listed * 2)
+    assert len(set(twice)) == len(twice)
+
+
 def test_sarif_lines_in_a_list_of_tasks(cli, tasks, version, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     found = places(cli, version(tasks.values(), "my tasks"))
