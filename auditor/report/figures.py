@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from rich.text import Text
 
+from auditor.benchmark.values import count
 from auditor.judges.local import NAME as LOCAL
 from auditor.report.console import figure, styled
 from auditor.report.model import Report
@@ -38,6 +39,22 @@ def figure_line(report: Report, forms: Mapping[str, str]) -> Text:
         if name in report.metrics
     ]
     return Text("  ").join([*figures, styled(("(~ est.)", "dim"))] if estimates else figures)
+
+
+def policy_line(report: Report) -> str:
+    """The counts behind the coverage, which takes in only the items that have enough tasks."""
+    policy = report.policy
+    total, ruled = len(policy.items), len(policy.items) - len(policy.without_rule)
+    parts = []
+    if report.metrics.get("coverage") is not None:
+        mark = "~" * (is_local(report.judges) and "coverage" in report.estimates.get(LOCAL, []))
+        covered = sum(item.tasks >= policy.coverage_k for item in policy.items)
+        parts.append(f"{mark}{covered:,} covered (in {policy.coverage_k:,}+ tasks)")
+        if thin := total - covered - len(policy.unexercised):
+            parts.append(f"{mark}{thin:,} in fewer")
+        parts.append(f"{mark}{len(policy.unexercised):,} in no task")
+    counts = f": {', '.join(parts)}" if parts else ""
+    return f"{count(total, 'policy item')}{counts}. Rules decide {ruled or 'none'}. --all lists everything."
 
 
 def level_lines(report: Report) -> list[str]:

@@ -12,7 +12,7 @@ from rich.text import Text
 from auditor.benchmark import Finding
 from auditor.benchmark.values import count, listing
 from auditor.report.console import STYLES, cited, one_line, styled, table
-from auditor.report.figures import figure_line
+from auditor.report.figures import figure_line, policy_line
 from auditor.report.model import Report, TaskReport
 from auditor.report.scope import all_clear, next_lines, scope_lines
 
@@ -179,11 +179,8 @@ def _by_severity(groups: Groups, width: int) -> list[Text]:
 
 def _foot(report: Report, width: int) -> Iterator[Text]:
     yield Text()
-    policy = report.policy
-    if policy.items:
-        unexercised = "" if report.metrics.get("coverage") is None else f"{len(policy.unexercised):,} in no task, "
-        gaps = f"{unexercised}{len(policy.without_rule):,} without a rule"
-        yield one_line(f"{count(len(policy.items), 'policy item')}: {gaps}. --all lists everything.", width=width)
+    if report.policy.items:
+        yield from (one_line(line, width=width) for line in textwrap.wrap(policy_line(report), max(width, 20)))
     yield from (one_line(line, width=width) for line in scope_lines(report))
     yield from (styled((line, "bold")) for line in next_lines(report))
     riskiest = report.by_risk()[0]

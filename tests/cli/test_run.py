@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -89,3 +90,13 @@ def test_all_lists_every_finding_and_gap(cli):
     report, out = audited("demo"), cli("run", "demo", "--all").out
     assert all(finding.message in out for task in report.tasks for finding in task.findings)
     assert all(item in out for item in (*report.policy.unexercised, *report.policy.without_rule))
+
+
+def test_the_policy_line_gives_the_counts_behind_the_coverage(cli):
+    report = audited("demo")
+    line = (
+        r"(\d+) policy items: ~(\d+) covered \(in 3\+ tasks\), ~(\d+) in fewer, ~(\d+) in no task\. Rules decide (\d+)"
+    )
+    total, covered, fewer, none, ruled = map(int, re.search(line, " ".join(cli("run", "demo").out.split())).groups())
+    assert covered + fewer + none == total and round(covered / total, 3) == report.metrics["coverage"]
+    assert (none, ruled) == (len(report.policy.unexercised), sum(bool(item.rules) for item in report.policy.items))
