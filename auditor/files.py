@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import stat
 import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -168,20 +170,43 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 def write_files(contents: Mapping[Path, str | bytes]) -> None:
-    """Each file is written beside its place first, so an interrupt or a full disk leaves all the old ones."""
-    partials: dict[Path, Path] = {}
+    """Each file is written beside its place first, so an interrupt or a full disk leaves all the old ones.
+
+    A link stays a link, a file keeps its mode, and a pipe or a device is written to as it is.
+    """
+    staged: dict[Path, tuple[Path, Path]] = {}
     try:
         for path, content in contents.items():
+            data = content if isinstance(content, bytes) else content.encode(errors="replace")
             path.parent.mkdir(parents=True, exist_ok=True)
-            partials[path] = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-            partials[path].write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))
-        for path, partial in partials.items():
-            partial.replace(path)
+            if not is_replaceable(path):
+                with path.open("ab") as stream:
+                    stream.write(data)
+                continue
+            target = path.resolve()
+            partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+            staged[path] = partial, target
+            partial.write_bytes(data)
+            with suppress(OSError):  # the file is new, or its file system has no modes
+                shutil.copymode(target, partial)
+        for path in staged:
+            partial, target = staged[path]
+            partial.replace(target)
     except FileExistsError as error:
         raise AuditError(f"Cannot write {path}: {error.filename} is a file, not a folder.") from error
     except (OSError, ValueError) as error:
         raise AuditError(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from error
     finally:
-        for partial in partials.values():
+        for partial, _ in staged.values():
             with suppress(OSError):
                 partial.unlink()
+
+
+def is_replaceable(path: Path) -> bool:
+    """Whether the path names a plain file, or nothing yet."""
+    if path.is_symlink() and path.is_relative_to("/dev"):
+        return False  # /dev/stdout can lead to a plain file, which the shell holds open
+    try:
+        return stat.S_ISREG(path.stat().st_mode)
+    except FileNotFoundError:
+        return True

@@ -12,6 +12,7 @@ from auditor.checks.case import Case
 from auditor.errors import AuditError
 from auditor.evidence.digest import record_lines
 from auditor.judges.verdict import TASK_METRICS
+from auditor.printable import safe
 from auditor.release.decisions import bare_fingerprint
 from auditor.sources.sheet import Row, as_csv, heading, read_sheet
 from auditor.words import words
@@ -75,14 +76,17 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
 
 
 def task_id_in(row: Row, known: Collection[str]) -> str:
-    """A spreadsheet saves the id `007` as `7`, which is enough if only one task can be meant."""
+    """A spreadsheet saves `007` as `7`, and our sheets mask control characters. Enough, if one task alone fits."""
     written, text = str(row.cells.get("task_id", "")), row.text("task_id")
     if written in known:
         return written
-    if text in known or not text.isdecimal():
+    if text in known:
         return text
-    padded = [name for name in known if name.isdecimal() and name.lstrip("0") == text.lstrip("0")]
-    return padded[0] if len(padded) == 1 else text
+    if text.isdecimal():
+        meant = [name for name in known if name.isdecimal() and name.lstrip("0") == text.lstrip("0")]
+    else:
+        meant = [name for name in known if safe(name) == text]
+    return meant[0] if len(meant) == 1 else text
 
 
 def labels_from_fixes(cases: Sequence[Case], newer: Benchmark) -> list[Label]:

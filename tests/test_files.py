@@ -1,11 +1,15 @@
+import os
+import stat
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import example, given, seed, settings
 from hypothesis import strategies as st
 
 from auditor import AuditError, files
-from auditor.files import read_json, read_text, read_toml, write_file
+from auditor.files import read_json, read_text, read_toml, write_file, write_files
+from auditor.sources.documents import read_document
 
 
 @pytest.mark.parametrize(
@@ -118,3 +122,57 @@ def test_a_write_cut_short_leaves_the_old_file(tmp_path, monkeypatch, fault, rai
     with pytest.raises(raised):
         write_file(tmp_path / "x", "new")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("x", "old")]
+
+
+def test_a_pipe_gets_the_text_and_stays_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_file(tmp_path / "pipe", "τ")
+        assert reader.read() == "τ".encode()
+    assert [file.is_fifo() for file in tmp_path.iterdir()] == [True]
+
+
+def test_a_device_gets_the_text():
+    terminal, device = os.openpty()
+    with os.fdopen(terminal, "rb", 0) as reader, os.fdopen(device):
+        write_file(Path(os.ttyname(device)), "text")
+        assert reader.read(4) == b"text"
+
+
+def test_a_file_that_the_shell_holds_open_is_added_to(tmp_path):
+    with (tmp_path / "log").open("a") as log:
+        print("before", file=log, flush=True)
+        write_file(Path(f"/dev/fd/{log.fileno()}"), "text\n")
+        print("after", file=log)
+    assert (tmp_path / "log").read_text() == "before\ntext\nafter\n"
+
+
+def test_a_link_stays_a_link_and_its_file_keeps_its_mode(tmp_path):
+    link, file = tmp_path / "link", tmp_path / "file"
+    link.symlink_to(file)
+    write_file(link, "old")
+    file.chmod(0o600)
+    write_file(link, "new")
+    assert link.is_symlink() and file.read_text() == "new" and stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, lambda path: path.symlink_to(path)], ids=["folder", "loop"])
+def test_a_place_that_cannot_be_written_leaves_the_other_files_alone(tmp_path, make):
+    write_file(tmp_path / "a", "old")
+    make(tmp_path / "b")
+    with pytest.raises(AuditError, match=r"Cannot write .*b: "):
+        write_files({tmp_path / "a": "new", tmp_path / "b": "new"})
+    assert (tmp_path / "a").read_text() == "old" and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("level", ["[", "{a: ", "- ", "? "])
+def test_deep_yaml_is_refused_before_the_rest_is_read(tmp_path, level):
+    (tmp_path / "x.yaml").write_text(level * 20_000 + "\n`not YAML")
+    with pytest.raises(AuditError, match="nested deeper than the limit"):
+        read_document(tmp_path / "x.yaml", "yaml")
+
+
+def test_yaml_is_read_up_to_the_limit_however_wide(tmp_path):
+    text = "- " + "[" * 99 + "]" * 99 + "\n" + "- []\n" * 200
+    (tmp_path / "x.yaml").write_text(text)
+    assert read_document(tmp_path / "x.yaml", "yaml") == yaml.safe_load(text)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -23,7 +24,10 @@ from auditor.cli import (
     show,
     validate,
 )
+from auditor.cli.options import tell
+from auditor.cli.streams import standard_streams
 from auditor.errors import AuditError
+from auditor.version import __version__
 
 app = typer.Typer(
     help="Find the broken tasks in an agent benchmark, and prove each finding.",
@@ -49,17 +53,32 @@ app.command("learn")(learn.learn)
 app.add_typer(rules.app, name="rules")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"audit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer takes the options of `audit` itself from this function."""
+
+
 def main() -> None:
     # An audit builds many long-lived objects and few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000, 50, 50)
     atexit.register(gc.freeze)  # spares the last collection
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="audit")
-    except AuditError as error:
-        from auditor.report.console import safe
-
-        print(f"Error: {safe(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    with standard_streams() as check_delivered:
+        try:
+            try:
+                app(prog_name="audit")
+            except SystemExit:
+                check_delivered()
+                raise
+        except AuditError as error:
+            tell(f"Error: {error}")
+            sys.exit(2)

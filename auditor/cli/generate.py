@@ -52,7 +52,7 @@ def generate(
 def _refuse_to_replace(file: Path) -> None:
     from auditor.sources import load
 
-    if file.exists() and not all(task.generated_by for task in load(file).tasks):
+    if file.is_file() and not all(task.generated_by for task in load(file).tasks):
         raise AuditError(f"{file} holds tasks that were not generated. Choose another --out.")
 
 

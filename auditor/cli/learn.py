@@ -7,7 +7,7 @@ from typer import Option
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, MinSupport, Out, ReplayTimeout, Source, print_json, tell
+from auditor.cli.options import Format, FormatOption, MinSupport, Out, ReplayTimeout, Source, finite, print_json, tell
 from auditor.cli.playing import NO_PLAY, PlayFlags, tools_to_play
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.cli.studies import deliver
@@ -25,7 +25,9 @@ class LoopFlags:
     replay: Annotated[str | None, Option(metavar="PYTHON", help="Runs the benchmark's own tools.")] = None
     replay_timeout: ReplayTimeout = REPLAY_SECONDS
     test_split: Annotated[str | None, Option(metavar="NAME", help="The held-out tasks. Default: test.")] = None
-    hold_out: Annotated[float | None, Option(min=0.01, max=0.99, metavar="SHARE", help="Or set a share aside.")] = None
+    hold_out: Annotated[
+        float | None, Option(min=0.01, max=0.99, callback=finite, metavar="SHARE", help="Or set a share aside.")
+    ] = None
 
 
 NO_LOOP = LoopFlags()
@@ -57,7 +59,7 @@ def learn(
     if not loop.play and (not runs or loop != NO_LOOP or players != NO_PLAY):
         raise AuditError("Give --runs PATH, or --play. The options for playing and holding out tasks need --play.")
     source, how, settings = how.settled(source)
-    earlier = Guidelines.load(out / "guidelines.json") if out and (out / "guidelines.json").exists() else None
+    earlier = Guidelines.load(out / "guidelines.json") if out and (out / "guidelines.json").is_file() else None
     context = open_context(how.load(source), settings.rules)
     benchmark = context.benchmark
     players = players.on(benchmark) if loop.play else players

@@ -1,12 +1,15 @@
 """Arguments and options that several commands share."""
 
 import json
+import math
 import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from auditor.printable import safe
 
 
 def writable(folder: Path | None) -> Path | None:
@@ -16,6 +19,13 @@ def writable(folder: Path | None) -> Path | None:
 
         check_writable(folder)
     return folder
+
+
+def finite(number: float | None) -> float | None:
+    """For an option that takes a float. Its `min` lets inf and nan through."""
+    if number is not None and not math.isfinite(number):
+        raise typer.BadParameter(f"{number} is not a finite number.")
+    return number
 
 
 class Format(StrEnum):
@@ -37,7 +47,11 @@ Out = Annotated[
 ReplayTimeout = Annotated[
     float,
     typer.Option(
-        "--replay-timeout", min=0.1, metavar="SECONDS", help="For one pass through a task's calls, or a call in play."
+        "--replay-timeout",
+        min=0.1,
+        callback=finite,
+        metavar="SECONDS",
+        help="For one pass through a task's calls, or a call in play.",
     ),
 ]
 Seed = Annotated[int, typer.Option("--seed", help="The same seed gives the same choices.")]
@@ -61,7 +75,12 @@ def print_json(data: Any) -> None:
     sys.stdout.write(json.dumps(plain, indent=2) + "\n")
 
 
-def tell(message: str) -> None:
-    from auditor.report.console import safe
+def print_document(text: str) -> None:
+    """Markdown, CSV or TOML. It is bound for a file, so it is UTF-8 whatever the system's own encoding."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(safe(text))
 
+
+def tell(message: str) -> None:
     print(safe(message), file=sys.stderr)

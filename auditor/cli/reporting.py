@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from auditor.cli.models import Models
-from auditor.cli.options import print_json, tell
+from auditor.cli.options import print_document, print_json, tell
 
 if TYPE_CHECKING:
     from auditor.pipeline import Examination
@@ -50,9 +50,8 @@ def deliver_report(
     elif format is ReportFormat.MARKDOWN:
         from auditor.report.markdown import as_markdown
 
-        print(as_markdown(report), end="")
+        print_document(as_markdown(report))
     elif format is ReportFormat.CSV:
-        from auditor.report.console import safe
         from auditor.report.findings_csv import findings_csv
 
-        print(safe(findings_csv(report)), end="")
+        print_document(findings_csv(report))

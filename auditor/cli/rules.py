@@ -5,7 +5,7 @@ import typer
 
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Rules, SourceOrSetting, print_json, tell, writable
+from auditor.cli.options import Format, FormatOption, Rules, SourceOrSetting, print_document, print_json, tell, writable
 from auditor.cli.reading import PLAIN_READING, ReadingFlags
 from auditor.errors import AuditError
 
@@ -19,7 +19,7 @@ Force = Annotated[bool, typer.Option("--force", help="Replace a pack that is alr
 
 def _target(out: Path | None, force: bool) -> Path | None:
     file = out if out is None or out.suffix == ".toml" else out / "rules.toml"
-    if file and file.exists() and not force:
+    if file and file.is_file() and not force:
         raise AuditError(f"{file} exists. Choose another place, or replace it with --force.")
     if file and file.is_dir():
         raise AuditError(f"Cannot write {file}: it is a folder.")
@@ -29,7 +29,6 @@ def _target(out: Path | None, force: bool) -> Path | None:
 
 def _deliver(toml: str | None, file: Path | None, format: Format, details: dict[str, object]) -> None:
     from auditor.files import write_file
-    from auditor.report.console import safe
 
     if file and toml:
         write_file(file, toml)
@@ -37,7 +36,7 @@ def _deliver(toml: str | None, file: Path | None, format: Format, details: dict[
     if format is Format.JSON:
         print_json({"toml": toml} | details)
     elif toml and not file:
-        print(safe(toml), end="")
+        print_document(toml)
 
 
 @app.command()

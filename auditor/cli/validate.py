@@ -6,7 +6,7 @@ from typer import Argument, Option
 from auditor.cli.auditing import PLAIN_CHECKS, CheckFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import NO_MODELS, ModelFlags, asking
-from auditor.cli.options import Format, FormatOption, Seed, Split, print_json, tell, writable
+from auditor.cli.options import Format, FormatOption, Seed, Split, print_document, print_json, tell, writable
 from auditor.cli.studies import deliver
 from auditor.errors import AuditError
 
@@ -93,10 +93,9 @@ def _require_same_tasks(report: "Report", fingerprints: set[str], source: str) -
 
 def _deliver_sheet(sheet: str, out: Path | None, format: Format) -> None:
     from auditor.files import write_file
-    from auditor.report.console import safe
 
     file = out if out is None or out.suffix == ".csv" else out / "sample.csv"
-    if file and file.exists():
+    if file and file.is_file():
         raise AuditError(f"{file} exists, and may hold labels. Choose another --out.")
     if file:
         write_file(file, "\ufeff" + sheet)  # the mark tells Excel that the text is UTF-8
@@ -104,4 +103,4 @@ def _deliver_sheet(sheet: str, out: Path | None, format: Format) -> None:
     if format is Format.JSON:
         print_json({"file": file and str(file), "csv": sheet})
     elif not file:
-        print(safe(sheet), end="")
+        print_document(sheet)

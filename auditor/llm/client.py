@@ -122,8 +122,10 @@ class Client:
             admission.leave()
             advance(1)
 
-        with progress(label, len(conversations) if isinstance(conversations, Sized) else None, self.budget) as advance:
-            results = hold_all(conversations, answer, on_end, self.options.concurrency, stop)
+        total = len(conversations) if isinstance(conversations, Sized) else None
+        threads = min(self.options.concurrency, total or self.options.concurrency)
+        with progress(label, total, self.budget) as advance:
+            results = hold_all(conversations, answer, on_end, threads, stop)
         self._submit_turns(list(queued.values()))
         return results
 

@@ -10,6 +10,8 @@ from auditor.llm.keys import keep_secret
 from auditor.llm.options import ModelOptions
 
 _NO_KEY = "none"
+_LONGEST_WAIT = 2_000_000
+"""In seconds. A socket counts milliseconds in 32 bits."""
 _ACCOUNT_HEADERS = ("OpenAI-Organization", "OpenAI-Project")
 
 
@@ -32,7 +34,7 @@ def client_settings(sdk: Any, model: str, url: str | None, key: str, options: Mo
         "base_url": parts._replace(query="").geturl() or None,
         "default_query": query,
         "default_headers": headers | dict(given),
-        "timeout": options.timeout,
+        "timeout": min(options.timeout, _LONGEST_WAIT),
         "max_retries": options.retries,
         "http_client": counting_client(sdk),
     }

@@ -10,7 +10,7 @@ from typing import Any
 
 from auditor.benchmark.values import count, digest
 from auditor.errors import AuditError
-from auditor.files import read_text, write_file
+from auditor.files import is_replaceable, read_text, write_file
 from auditor.llm.bodies import Dialect, openai_body, openai_row
 from auditor.llm.chat import CHAT_PREFIX, Question
 from auditor.llm.options import ModelOptions
@@ -78,7 +78,7 @@ def write_requests(
     if keys:
         waiting = count(len(keys), "request")
         print(f"Wrote {waiting} to {file}. Run again with --answers and the results.", file=sys.stderr)
-    if len(conversing) < 2:
+    if len(conversing) < 2 or not is_replaceable(file):  # nothing belongs beside a pipe or a device
         return
     for model in sorted(conversing):
         part = file.with_stem(file.stem + "." + re.sub(r"[^\w.-]", "-", model))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from auditor.benchmark.values import digest
-from auditor.errors import AuditError
+from auditor.errors import AuditError, check_amount
 from auditor.files import cache_dir
 from auditor.llm.cache import Cache
 from auditor.llm.keys import keep_secret
@@ -68,13 +68,16 @@ def _check(options: ModelOptions) -> None:
             keep_secret(value)
             if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and re.fullmatch(r"[!-~]([ -~]*[!-~])?", value)):
                 raise AuditError("A header is empty, or holds characters that HTTP does not allow. Type it again.")
-    amounts = [("--temperature", options.temperature), ("--timeout", options.timeout)]
-    amounts += [("--price", rate) for price in options.prices.values() for rate in (price.input, price.output)]
-    for flag, amount in amounts:
-        if amount is not None and not 0 <= amount < math.inf:
-            raise AuditError(f"{flag} must be a finite number, and not negative.")
-    if math.isnan(options.max_cost or 0):
-        raise AuditError("--max-cost must be a number.")
+    check_amount("--temperature", options.temperature)
+    check_amount("--timeout", options.timeout)
+    check_amount("--retries", options.retries)
+    check_amount("--concurrency", options.concurrency, least=1)
+    check_amount("--max-output-tokens", options.max_output_tokens, least=1)
+    for price in options.prices.values():
+        check_amount("--price", price.input)
+        check_amount("--price", price.output)
+    if options.max_cost != math.inf:  # no limit
+        check_amount("--max-cost", options.max_cost)
 
 
 def _is_url(text: str) -> bool:

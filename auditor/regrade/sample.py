@@ -18,7 +18,7 @@ _LONGEST_CELL = 32_000
 def write_sample(result: Regrade, folder: Path, size: int, seed: int) -> str:
     """What was done, for the user. The draw is even, so agreement on it estimates agreement on all."""
     file = folder / SHEET
-    if file.exists():
+    if file.is_file():
         return f"Kept {file}, which may hold labels. For a sheet of these trials, move it away."
     readable = [one for one in result.trials if one.trial.record and one.trial.record.messages]
     if not readable:

@@ -75,7 +75,7 @@ class Worker:
 
         thread = threading.Thread(target=talk, daemon=True)
         thread.start()
-        thread.join(seconds)
+        thread.join(min(seconds, threading.TIMEOUT_MAX))
         hung = thread.is_alive()
         try:
             answer = json.loads(lines[0].removeprefix(_MARK))

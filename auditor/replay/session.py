@@ -15,7 +15,7 @@ from typing import Any, Self
 
 from auditor.benchmark import Action, Benchmark, Task, Tool
 from auditor.benchmark.environment import CannotStart, Change, Lost, Rehearsal, Reply, State
-from auditor.errors import AuditError
+from auditor.errors import AuditError, check_amount
 from auditor.replay.process import Worker
 from auditor.sources.formats import package_of, require_runnable
 from auditor.sources.tau_grade import earlier_calls
@@ -33,6 +33,7 @@ class Session:
     """A `Toolbox`, for as long as it is entered. Threads may share it."""
 
     def __init__(self, python: str | Path, benchmark: Benchmark, seconds: float) -> None:
+        check_amount("--replay-timeout", seconds)
         require_runnable(benchmark)
         package = package_of(benchmark)
         self._remedy = f"In --replay PYTHON, {package.advice}" if package else _REMEDY

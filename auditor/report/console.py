@@ -1,6 +1,5 @@
 """Terminal output in which a benchmark's text stays text: no markup, no escape codes."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
@@ -9,18 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from auditor.benchmark import Citation
+from auditor.printable import safe as safe
 
 STYLES = {"error": "bold red", "warning": "yellow", "note": "dim"}
-
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-
-
-def safe(text: str) -> str:
-    return _CONTROL.sub(lambda hit: " " if hit[0] in "\t\r" else "\ufffd", text)
 
 
 def styled(*parts: str | tuple[str, str]) -> Text:

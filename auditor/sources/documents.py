@@ -78,9 +78,21 @@ def _yaml(file: Path) -> Any:
     text = read_text(file)
     with reading(file):
         try:
-            if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-                # An alias can stand for more aliases, so a small file can unfold without bound.
-                raise AuditError(f"{file}: YAML aliases (*name) are not supported. Write the values out.")
+            _check_yaml_bounds(text, file)
             return parse_json(json.dumps(yaml.safe_load(text), default=str, skipkeys=True))
         except yaml.YAMLError as error:
             raise AuditError(f"{file}: not valid YAML: {' '.join(str(error).split())}.") from error
+
+
+def _check_yaml_bounds(text: str, file: Path) -> None:
+    """Stop at the first excess, since the parser slows down with every level that is open."""
+    import yaml
+
+    depth = 0
+    for event in yaml.parse(text, yaml.SafeLoader):
+        if isinstance(event, yaml.AliasEvent):
+            # An alias can stand for more aliases, so a small file can unfold without bound.
+            raise AuditError(f"{file}: YAML aliases (*name) are not supported. Write the values out.")
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise RecursionError

@@ -13,6 +13,7 @@ from typing import Any
 from auditor.benchmark.values import Steps, listing, normal
 from auditor.errors import AuditError
 from auditor.files import MAX_BYTES, read_text, reading
+from auditor.printable import safe
 from auditor.sources.documents import json_lines, read_document, syntax_of
 from auditor.words import words
 
@@ -288,8 +289,13 @@ def guarded(text: str) -> str:
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] | None = None) -> str:
-    """CSV in which text stays text."""
+    """CSV in which text stays text, in a spreadsheet and in a terminal."""
     import pandas
 
-    cells = [{k: guarded(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows]
-    return str(pandas.DataFrame(cells, columns=columns, dtype=object).to_csv(index=False, lineterminator="\n"))
+    cells = [{name: _inert(value) for name, value in row.items()} for row in rows]
+    frame = pandas.DataFrame(cells, columns=columns, dtype=object).rename(columns=_inert)
+    return str(frame.to_csv(index=False, lineterminator="\n"))
+
+
+def _inert(value: Any) -> Any:
+    return guarded(safe(value)) if isinstance(value, str) else value
