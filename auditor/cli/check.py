@@ -44,7 +44,7 @@ def check(
 ) -> None:
     """The same audit as a release gate. Exits 1 if it finds what must not ship."""
     from auditor.benchmark.values import count
-    from auditor.release.decisions import for_page, read_decisions
+    from auditor.release.decisions import for_page, read_entries
     from auditor.release.gate import check_accepted, check_minimums, gate
     from auditor.report.console import console
     from auditor.report.gate_view import print_gate
@@ -60,7 +60,7 @@ def check(
     if baseline and out and baseline.resolve() == (out / "report.json").resolve():
         raise AuditError(f"--out would overwrite the baseline {baseline}, and so accept every new finding.")
     earlier = Report.load(baseline) if baseline else None
-    recorded = for_page(read_decisions(decisions))
+    recorded = for_page(read_entries(decisions))
     # A dry run prints its estimate and would end here with status 0, which reads as a pass.
     with suppress(*[Exit] * models.dry_run), asking(models.under(settings), format) as asked:
         result = how.examine(source, asked, task or (), split or settings.split)

@@ -218,7 +218,7 @@ def _from_grids(file: Path, grids: Iterable[Grid], columns: Columns, required: R
             raise AuditError(f"{file}, line {grid[0][0]}: two columns are called '{header[place]}'.")
     rows, keys = [], {column: (str(header[place]),) for column, place in chosen.items()}
     for line, cells in grid[1:]:
-        wanted = {c: _cell(cells[p]) for c, p in chosen.items() if p < len(cells) and _filled(cells[p])}
+        wanted = {c: unguarded(cells[p]) for c, p in chosen.items() if p < len(cells) and _filled(cells[p])}
         if cells and isinstance(cells[0], csv.Error):
             problem = "a quotation mark is not closed, or stands undoubled inside a quoted cell"
             rows.append(Row(file, line, {}, problem=problem))
@@ -234,7 +234,7 @@ def _filled(value: Any) -> bool:
     return value is not None and bool(str(value).strip())
 
 
-def _cell(value: Any) -> Any:
+def unguarded(value: Any) -> Any:
     """Undoes `guarded`."""
     if not isinstance(value, str):
         return value

@@ -29,7 +29,6 @@ function select(name, all, options) {
     h("option", { value: "" }, all), options.map((option) => h("option", { value: option }, option)));
 }
 
-const distinct = (values) => [...new Set(values)].sort();
 const search = h("input", { id: "search", type: "search", placeholder: "Search ids, scenarios, findings  /", "aria-label": "Search", input: filter });
 const filters = {
   severity: select("severity", "Any severity", ["flagged", "error", "warning", "note"]),
@@ -60,7 +59,7 @@ function header() {
     [percent(metrics.coverage), metricName("coverage")], [String(summary.flagged), "flagged"], [percent(summary.do_nothing), "pass by doing nothing"],
   ];
   const gaps = Object.entries(summary.not_assessed).map(([metric, number]) => `${metric} on ${count(number, "task")}`);
-  const rater = h("input", { id: "rater", size: 10, placeholder: "Your name", "aria-label": "Your name", value: decisions.read("rater"), input: () => decisions.write("rater", rater.value) });
+  const rater = h("input", { id: "rater", size: 10, placeholder: "Your name", "aria-label": "Your name", value: decisions.name, input: () => decisions.rename(rater.value) });
   return h("header.stack", {},
     h("div.row", {}, h("h1", {}, report.source),
       h("span.muted", {}, `${count(summary.tasks, "task")} · judged by ${models.join(", ") || "local"} · ${report.policy.rule_pack ? `rules: ${report.policy.rule_pack}` : "no rule pack"}`),
@@ -69,7 +68,7 @@ function header() {
     report.incomplete.slice(0, 3).map((reason) => h("p.banner", {}, `Incomplete: ${reason}`)),
     report.gaps.slice(0, 3).map((gap) => h("p.banner", {}, `Not checked: ${gap}`)),
     h("p.muted", { id: "scope" }, report.scope_lines.join(" ")),
-    h("nav.row", {}, tabs, progress, rater, h("button", { id: "export", click: () => decisions.download() }, "Export decisions ", h("kbd", {}, "e"))));
+    h("nav.row", {}, tabs, progress, rater, h("button", { id: "export", click: () => download() }, "Export decisions ", h("kbd", {}, "e"))));
 }
 
 function matches(task, words) {
@@ -126,7 +125,7 @@ function open(task) {
   drawUpTo(state.shown.indexOf(task) + 1);
   for (const changed of [previous, task]) links.get(changed)?.replaceWith(listEntry(changed));
   links.get(task)?.scrollIntoView({ block: "nearest" });
-  const [decision, status] = [decisions.of(task), decisions.status(task)];
+  const [decision, status] = [decisions.entries(task).find((entry) => entry.broken !== null), decisions.status(task)];
   const reason = h("input", { id: "reason", placeholder: "Reason, then Enter to dismiss", "aria-label": "Reason", value: decision?.reason, required: true,
     keydown: (event) => event.key === "Enter" && !event.isComposing && dismiss() });
   const button = (id, title, key, click) => h("button", { id, click }, `${title} `, h("kbd", {}, key));
@@ -137,7 +136,7 @@ function open(task) {
         status === "undecided" ? "new findings since its dismissal" : status),
       h("span.muted", {}, [`risk ${figure(task.risk)}`, ...scores, ...(task.splits ?? [])].join(" · "))),
     h("div.row.actions", {}, button("confirm", "Confirm", "c", () => decide(true)), button("dismiss", "Dismiss", "d", dismiss), reason,
-      decision && button("undo", "Undo", "u", () => decide(null)), button("previous", "Previous", "k", () => step(-1)), button("next", "Next", "j", () => step(1))),
+      decision && button("undo", "Undo", "u", undo), button("previous", "Previous", "k", () => step(-1)), button("next", "Next", "j", () => step(1))),
     taskBody(task)).children);
   detail.scrollTop = 0;
   for (const pane of detail.querySelectorAll(".panes > .card")) {
@@ -148,7 +147,7 @@ function open(task) {
 
 function showProgress() {
   const done = tasks.filter((task) => decisions.status(task) !== "undecided").length;
-  progress.textContent = decisions.unsaved ? "This browser cannot store decisions: export before you leave." : `${done} decided`;
+  progress.textContent = store.unsaved.size ? "This browser cannot store decisions: export before you leave." : `${done} decided`;
 }
 
 function step(by) {
@@ -159,9 +158,13 @@ function step(by) {
 }
 
 function decide(broken) {
-  decisions.set(state.task, broken, document.getElementById("reason").value.trim());
-  open(state.task);
+  decisions.decide([state.task], broken, document.getElementById("reason").value.trim());
   if (broken !== null) step(1);
+}
+
+function undo() {
+  const task = decisions.undo();
+  if (task) open(task);
 }
 
 function dismiss() {
@@ -192,8 +195,8 @@ function route() {
 }
 
 const keys = {
-  j: () => step(1), n: () => step(1), k: () => step(-1), c: () => decide(true), d: dismiss, u: () => decide(null),
-  e: () => decisions.download(), "/": () => search.focus(),
+  j: () => step(1), n: () => step(1), k: () => step(-1), c: () => decide(true), d: dismiss, u: undo,
+  e: () => download(), "/": () => search.focus(),
 };
 document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input, select");
@@ -211,6 +214,11 @@ document.addEventListener("keydown", (event) => {
 list.addEventListener("scroll", () => list.scrollTop + 2 * list.clientHeight > list.scrollHeight && drawUpTo(state.drawn + PAGE));
 addEventListener("hashchange", route);
 
+decisions.changed = () => {
+  const { scrollTop } = detail;
+  open(state.task);
+  detail.scrollTop = scrollTop;
+};
 document.body.className = "app";
 document.body.append(header(), review, other);
 filter();

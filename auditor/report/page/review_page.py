@@ -8,6 +8,7 @@ from auditor.benchmark import Finding
 from auditor.checks.case import Case
 from auditor.evidence.digest import shown_records
 from auditor.report.counterexample import trial_lines
+from auditor.report.decisions_format import decisions_format
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.shell import document
 from auditor.report.reference_view import reference_rows
@@ -62,7 +63,18 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
         "gaps": [str(gap) for gap in report.gaps],
         "decisions": decisions or {},
         "decisions_version": DECISIONS_VERSION,
+        "decisions_format": decisions_format(),
     }
     data["shared"] = list(shared)
-    scripts = ("dom.js", "decisions.js", "task.js", "policy.js", "tabs.js", "app.js")
+    scripts = (
+        "dom.js",
+        "entries.js",
+        "store.js",
+        "decisions.js",
+        "sheet.js",
+        "task.js",
+        "policy.js",
+        "tabs.js",
+        "app.js",
+    )
     return document(f"Audit of {report.source}", "<noscript>This page needs JavaScript.</noscript>", data, scripts)
