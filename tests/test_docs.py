@@ -12,6 +12,8 @@ from fake_vendor import FakeVendor, attempt, claim, content, judgement, write_an
 from guidelines.scripted import lesson, merge_equal, reviewing
 from support import DEMO, ROOT, audited, read_tasks, with_tasks
 
+from auditor.checks.registry import CHECKS, RETIRED
+
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES = [*GUIDES, *sorted(ROOT.glob("reports/*.md"))]
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -118,6 +120,20 @@ def test_the_python_example_prints_the_riskiest_tasks(capsys):
     exec(example, {})
     printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
     assert printed == [task.id for task in audited(DEMO).by_risk()[:3]]
+
+
+def test_every_check_has_a_heading_and_every_heading_a_check():
+    headings = re.findall(r"^### (.*)", prose(ROOT / "docs/checks.md"), re.MULTILINE)
+    assert sorted(headings) == sorted(check.id for check in (*CHECKS, *RETIRED))
+
+
+@pytest.mark.parametrize("page", ["checks.md", "metrics.md", "replay.md", "studies.md"])
+def test_the_output_under_a_pages_first_command_is_what_it_prints(page, cli):
+    page = ROOT / "docs" / page
+    words = [PLACEHOLDERS.get(word, word) for word in shlex.split(commands(page)[0])[1:]]
+    printed = " ".join(cli(*words).out.split())
+    shown = [" ".join(line.split()) for line in blocks(page, "text")[0].splitlines() if line != "…"]
+    assert [line for line in shown if line not in printed] == []
 
 
 def prose(page):

@@ -23,12 +23,11 @@ def checks_of(report, task_id):
 
 def test_the_manual_shows_the_example_as_it_is(example):
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("\n## Plug-ins\n")[2]
-    shown = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    modules = [file for file in example.glob("audit_example/*.py") if file.stem != "__init__"]
-    assert sorted(shown) == sorted(file.read_text(encoding="utf-8") for file in modules)
+    modules = {file.stem: file.read_text(encoding="utf-8") for file in example.glob("audit_example/*.py")}
+    assert re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL) == [modules["placeholder"]]
     [entry_points] = re.findall(r"^```toml\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert (example / "pyproject.toml").read_text(encoding="utf-8").endswith(entry_points)
-    assert not any("auditor." in code for code in shown), "only names that `auditor` exports"
+    assert not any("auditor." in code for code in modules.values()), "only names that `auditor` exports"
 
 
 def test_the_check_reaches_every_output_and_obeys_the_settings(cli, quiz, tmp_path):
