@@ -18,6 +18,7 @@ from auditor.play.options import PlayOptions
 from auditor.plugins.guard import noting_faults
 from auditor.replay.options import REPLAY_SECONDS
 from auditor.report.build import build_report
+from auditor.report.expected_grade import expected_grades
 from auditor.report.model import Report, no_such_task
 from auditor.report.scope import with_scope
 from auditor.rules.select import select_rules
@@ -155,6 +156,7 @@ def examine(
             # A warning that the user made an error is no better proven, so later witnesses hear a warning.
             earlier = gathered([testimony.at(options.levels, raising=False) for testimony in testimonies])
             testimonies.append(witness.hear(cases, standing(earlier), options))
+        testimonies.append(expected_grades(cases, testimonies))
     testimonies += [Testimony(incomplete=played.incomplete)] if played else []
     testimonies.append(account(cases[0].context.benchmark, faults, options.levels, built_in_ids))
     report = build_report(cases, testimonies, coverage_k, options.levels)

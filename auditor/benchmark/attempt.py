@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from auditor.benchmark.task import Action, Task
 
+NEEDS_TOOLS = "the final records are known only once the benchmark's tools have run; give --replay"
+"""Why a part of a grade is unknown."""
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -66,3 +69,17 @@ class Grade:
         if self.failed:
             return 0.0
         return None if self.unknown else 1.0
+
+    @property
+    def in_words(self) -> str:
+        """The verdict and, after a colon, its reasons."""
+        if self.crash:
+            return f"No grade, since the grader crashes: {self.crash}"
+        deciding = [part for part, passes in self.parts.items() if passes is (False if self.failed else None)]
+        reasons = "; ".join(dict.fromkeys(self.reasons.get(part, part) for part in deciding))
+        if self.failed:
+            return f"Fails, with reward 0: {reasons}"
+        if not self.unknown:
+            return "Passes, with reward 1"
+        is_partial = any(self.parts.values())
+        return f"{'Only partly graded, and passes so far' if is_partial else 'Not graded'}: {reasons}"

@@ -11,7 +11,6 @@ Severity = Literal["error", "warning", "note"]
 Effect = Literal["fails-correct", "passes-wrong", "none"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-_MOST_PLACES = 20
 
 
 class Weight:
@@ -58,9 +57,11 @@ class Counterexample(BaseModel):
     difference: tuple[str, ...] = ()
     """How it differs from the task's expected outcome, in words. The report fills it in."""
     end_states: tuple[EndState, ...] = ()
-    """The first places where the two end states differ, if it was run."""
+    """The places where the two end states differ, if it was run."""
     method: str = ""
     """For a model's claim, how far it could be tried: on the tools, or only by the grader and the rule pack."""
+    grade: str = ""
+    """The reward and its reasons, in words."""
 
     @classmethod
     def of(cls, attempt: Attempt, grade: Grade) -> "Counterexample":
@@ -69,8 +70,8 @@ class Counterexample(BaseModel):
             {"name": c.name, "arguments": c.arguments, "requestor": c.requestor} | ({"turn": c.turn} if c.turn else {})
             for c in written
         )
-        apart = tuple(EndState(at=at, expected=b, attempt=a) for at, a, b in grade.differences[:_MOST_PLACES])
-        return cls(calls=calls, said=attempt.said, reward=grade.reward, end_states=apart)
+        apart = tuple(EndState(at=at, expected=b, attempt=a) for at, a, b in grade.differences)
+        return cls(calls=calls, said=attempt.said, reward=grade.reward, end_states=apart, grade=grade.in_words)
 
     def __hash__(self) -> int:
         return hash((len(self.calls), self.said, self.reward))

@@ -79,6 +79,8 @@ class AuditFlags(CheckFlags):
         tasks: Sequence[str] = (),
         split: str | None = None,
         play: PlayOptions | None = None,
+        *,
+        for_page: bool = False,
     ) -> "Examination":
         from auditor.pipeline import select_cases
         from auditor.report.scope import with_scope
@@ -91,6 +93,7 @@ class AuditFlags(CheckFlags):
             compact=self.runs_compact or (),
             full=self.runs_full or (),
             read=self.read,
+            for_page=for_page,
         )
         cases = select_cases(self.open(source) if isinstance(source, str) else source, tasks, split)
         asker = (asked.client, asked.names[0]) if asked.names else None

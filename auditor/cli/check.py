@@ -63,7 +63,7 @@ def check(
     recorded = for_page(read_entries(decisions))
     # A dry run prints its estimate and would end here with status 0, which reads as a pass.
     with suppress(*[Exit] * models.dry_run), asking(models.under(settings), format) as asked:
-        result = how.examine(source, asked, task or (), split or settings.split)
+        result = how.examine(source, asked, task or (), split or settings.split, for_page=bool(out))
     report = result.report
     report.gate = verdict = gate(
         report,
@@ -76,7 +76,7 @@ def check(
     if models.dry_run:
         tell(f"Not passed: a dry run gives no verdict. So far, {count(len(verdict.failing), 'finding')} would fail.")
         raise Exit(1 if verdict.failing else INCOMPLETE)
-    deliver_report(result, asked, out, format, recorded)
+    deliver_report(result, how, asked, out, format, recorded)
     if format is ReportFormat.TEXT:
         print_gate(report, console())
     # A minimum that an unfinished audit misses may yet be met.

@@ -1,7 +1,6 @@
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
@@ -9,14 +8,11 @@ from auditor.cli.auditing import PLAIN_AUDIT, AuditFlags
 from auditor.cli.groups import with_flag_groups
 from auditor.cli.models import INCOMPLETE, NO_MODELS, ModelFlags, Models, asking
 from auditor.cli.options import Format, FormatOption, Out, SourceOrSetting, Split, Tasks, print_json, tell
-from auditor.errors import AuditError
+from auditor.cli.repairing import all_repairs
 
 if TYPE_CHECKING:
-    from auditor.benchmark import Benchmark
     from auditor.pipeline import Examination
-    from auditor.release.decisions import Decision
     from auditor.repair.result import Fix
-    from auditor.runs.model import Run
 
 
 @with_flag_groups
@@ -25,7 +21,8 @@ def fix(
     task: Tasks = None,
     split: Split = None,
     decisions: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Leave the dismissed findings alone. Repeatable.")
+        list[Path] | None,
+        Option(metavar="FILE", help="The review page's export: make only the accepted repairs. Repeatable."),
     ] = None,
     write: Annotated[bool, Option("--write", help="Apply the verified repairs to the source.")] = False,
     out: Out = None,
@@ -34,9 +31,10 @@ def fix(
     models: ModelFlags = NO_MODELS,
 ) -> None:
     """Propose repairs for the broken tasks, verify them, and hand over a patch."""
-    from auditor.release.decisions import read_decisions
+    from auditor.release.decisions import for_page, read_decisions, read_entries
     from auditor.repair import write as in_place
     from auditor.repair.result import as_json, print_fix
+    from auditor.repair.votes import votes_in
     from auditor.report.console import console
 
     source, how, settings = how.settled(source)
@@ -45,13 +43,16 @@ def fix(
     if write:
         in_place.check_source(source)
     seen = in_place.snapshot(how.load(source)) if write else {}
-    decided = read_decisions(decisions or settings.decisions)
+    files = decisions or settings.decisions
+    decided, entries = read_decisions(files), read_entries(files)
+    votes = votes_in(entries) if files else None
     models = models.under(settings)
     with asking(models, format) as asked:
         judging = _saved_only(asked) if models.verdicts else asked
-        result = _repairs(how.examine(source, judging, task or (), split or settings.split), how, asked, decided)
+        audited = how.examine(source, judging, task or (), split or settings.split, for_page=bool(out))
+        result = all_repairs(audited, how, asked, decided, votes)
     if out:
-        _write_files(result, out)
+        _write_files(result, audited, for_page(entries), out)
         judging.save_verdicts(out)
     if write and not result.incomplete:
         in_place.write(result.benchmark, result.changes, seen)
@@ -69,56 +70,24 @@ def _saved_only(asked: Models) -> Models:
     return replace(asked, judges=[judge for judge in asked.judges if judge.is_saved])
 
 
-def _repairs(audited: "Examination", how: AuditFlags, asked: Models, decided: list["Decision"]) -> "Fix":
-    from functools import partial
-
-    from auditor.repair import fix as flow
-    from auditor.repair.mechanical_agreed import is_agreement
-    from auditor.repair.rewrite_opinion import second_opinions
-    from auditor.repair.verify import Means
-    from auditor.runs.read import read_runs
-    from auditor.witnesses.registry import chosen_levels
-
-    names, paths = asked.names, how.runs or ()
-    means = Means(
-        replay=how.replay,
-        replay_timeout=how.replay_timeout,
-        levels=chosen_levels(how.checks, how.ignore or ()),
-        columns=how.columns(),
-        runs=_with_conversations(paths, audited.cases[0].context.benchmark),
-        # Of several models, the one that writes the repairs does not judge them.
-        opinion=partial(second_opinions, client=asked.client, model=names[-1]) if names else None,
-    )
-    is_agreed = any(is_agreement(finding) for _, finding in audited.report.all_findings())
-    heard = read_runs(paths, audited.cases[0].context.benchmark, keep_calls=True) if is_agreed else ()
-    return flow.fix(audited, means, (asked.client, names[0]) if names else None, decided, heard)
-
-
-def _with_conversations(paths: Sequence[Path], source: "Benchmark") -> list["Run"]:
-    """The runs that can be graded again. The audit has read them all, so any other is a table of rewards."""
-    from auditor.runs.read import read_runs
-
-    try:
-        return read_runs(paths, source, keep_calls=True, keep_records=True, any_version=True)
-    except AuditError as error:
-        tell(f"No recorded trial is graded again. {error}")
-        return []
-
-
-def _write_files(result: "Fix", out: Path) -> None:
+def _write_files(result: "Fix", audited: "Examination", recorded: dict[str, Any], out: Path) -> None:
     import json
 
     from auditor.files import write_files
     from auditor.repair.description import description
+    from auditor.repair.page_view import repairs_for_page
     from auditor.repair.result import as_json
+    from auditor.report.page.review_page import Repairs, review_page
 
+    repairs = Repairs(repairs_for_page(result.tried), reasons={left.task: left.reason for left in result.unmended})
     contents: dict[Path, str | bytes] = {
         out / "fix.patch": result.patch,
-        out / "fix.md": description(result.benchmark, result.tried),
+        out / "fix.md": description(result.benchmark, result.tried, result.left_out, result.scope_lines),
+        out / "fix.html": review_page(audited.report, audited.cases, recorded, repairs),
         out / "fix.json": json.dumps(as_json(result), indent=2) + "\n",
     }
     write_files(contents)
-    tell(f"Wrote {out / 'fix.patch'}, {out / 'fix.md'} and {out / 'fix.json'}")
+    tell(f"Wrote {out / 'fix.patch'}, {out / 'fix.md'}, {out / 'fix.html'} and {out / 'fix.json'}")
 
 
 def _next_step(result: "Fix", write: bool, out: Path | None) -> str | None:
@@ -127,6 +96,9 @@ def _next_step(result: "Fix", write: bool, out: Path | None) -> str | None:
     if write and result.incomplete:
         # An edit now would change the requests that are still to be answered.
         return "The source is unchanged, since the work is incomplete."
+    if not result.changes and any(one.why == "undecided" for one in result.left_out):
+        page = str(out / "fix.html") if out else "the page that --out writes"
+        return f"There is nothing to apply. Accept repairs in {page}, and export the decisions."
     if not result.changes:
         return "There is nothing to apply." if write or out else None
     if write:

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from auditor.cli.auditing import AuditFlags
 from auditor.cli.models import Models
 from auditor.cli.options import print_document, print_json, tell
+from auditor.cli.repairing import repairs_by_code
 
 if TYPE_CHECKING:
     from auditor.pipeline import Examination
@@ -26,6 +28,7 @@ ReportFormatOption = Annotated[ReportFormat, Option("--format", help="What stand
 
 def deliver_report(
     result: "Examination",
+    how: AuditFlags,
     asked: Models,
     out: Path | None,
     format: ReportFormat,
@@ -38,7 +41,7 @@ def deliver_report(
         from auditor.report.page.review_page import review_page
 
         asked.save_verdicts(out)
-        page = review_page(report, result.cases, decisions)
+        page = review_page(report, result.cases, decisions, repairs_by_code(result, how))
         write_files({out / "report.json": report.to_json(), out / "report.html": page})
         tell(f"Wrote {out / 'report.html'} and {out / 'report.json'}")
     if format is ReportFormat.JSON:

@@ -37,12 +37,12 @@ def run(
     players = players.on(opened.benchmark) if opened else players
     with asking((players.among(models) if play else models).under(settings), format) as asked:
         options = players.options(asked, repeat_failures=repeat_failures) if play else None
-        result = how.examine(opened or source, asked, task or (), split or settings.split, options)
+        result = how.examine(opened or source, asked, task or (), split or settings.split, options, for_page=bool(out))
     if result.played and result.played.has_ended_trials:
         tell("\n".join(result.played.caveats))
         if out:
             tell(f"Wrote {result.played.write(out)}")
-    deliver_report(result, asked, out, format)
+    deliver_report(result, how, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:
         print_summary(report, console())

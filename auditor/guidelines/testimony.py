@@ -1,5 +1,6 @@
 """Everything that runs, and the guidelines learned from them, say about a set of tasks."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from auditor.runs.model import Run
 from auditor.runs.notice import notice
 from auditor.runs.options import RunOptions
 from auditor.runs.read import read_runs
+from auditor.runs.shown import keep_conversations
 from auditor.runs.summary import Cause, Condition, Instead, TaskRuns
 
 SUSPECT = Check("suspect-task", "It fails consistently, and no guideline would have saved it", witness="runs")
@@ -69,15 +71,32 @@ def hear_runs(
         found = [*witness.always_fails(group), *witness.agents_agree(case, group, camps)]
         result.findings[case] = [*found, *witness.false_passes(case, group), *_taught(case, guidelines)]
         instead = [Instead(runs=[run.name for run, _ in camp.attempts], difference=camp.difference) for camp in camps]
-        result.tasks[case] = TaskRuns(trials=len(group), passes=sum(t.passed for _, t in group), instead=instead)
+        result.tasks[case] = TaskRuns(
+            trials=len(group),
+            passes=sum(trial.passed for _, trial in group),
+            recorded=sum(bool(trial.turns) for _, trial in group),
+            instead=[*instead, *_cut_short(group)],
+        )
         case.release()
     if asker:
         _read(result, attempts, guidelines, options, asker)
+    if options.for_page:
+        keep_conversations(attempts, result.tasks, result.findings)
     if guidelines and guided:
         paths: dict[Given, Sequence[str | Path]] = {"compact": options.compact, "full": options.full}
         sets: dict[Given, list[Run]] = {"none": result.runs}
         _compare(result, cases, guidelines, sets | {name: read_runs(p, benchmark) for name, p in paths.items() if p})
     return result
+
+
+def _cut_short(attempts: Sequence[Attempt]) -> Iterator[Instead]:
+    """They are in no camp, since their end state is not the agent's answer."""
+    runs = defaultdict(list)
+    for run, trial in attempts:
+        if trial.crashed and not trial.passed:
+            runs[trial.ending].append(run.name)
+    for ending, names in runs.items():
+        yield Instead(runs=names, difference=[f"ended in an error or at a limit{f' ({ending})' if ending else ''}"])
 
 
 def _fails_consistently(attempts: Sequence[Attempt]) -> bool:

@@ -21,7 +21,7 @@ def combined(context: Context, tried: Sequence[Tried], means: Means) -> list[Tri
         one
         for one in tried
         if one.repair.proposer == MECHANICAL
-        if not all((one.repair.task, finding) in covered for finding in one.repair.findings)
+        if one.review == "accepted" or not all((one.repair.task, finding) in covered for finding in one.repair.findings)
     ]
     results = _without_conflicts([*by_model, *others])
     while faults := _faults(context, results, means):

@@ -11,6 +11,7 @@ from auditor.errors import dotted
 from auditor.evidence.text import clip
 from auditor.repair.model import MECHANICAL, Tried, Verification
 from auditor.repair.patch import needs_a_person
+from auditor.repair.votes import LeftOut
 from auditor.report.counterexample import trial_sentence
 from auditor.report.findings_csv import citation_line
 from auditor.report.markdown_text import inert
@@ -22,7 +23,7 @@ _IN_PATCH = "In the patch"
 _TO_CHOOSE = "Not in the patch: alternatives to choose from"
 _BY_HAND = "Not in the patch: to make and check by hand, since the file cannot be edited"
 _UNPROVEN = "Not in the patch: not verified"
-_REJECTED = "Not in the patch: rejected"
+_FAILED = "Not in the patch: failed verification"
 _OUTCOMES = {True: "Passed", False: "**Failed**", None: "Not done"}
 _COMPARABLE = {
     True: "Old scores stay comparable",
@@ -31,19 +32,25 @@ _COMPARABLE = {
 }
 
 
-def description(benchmark: Benchmark, tried: Sequence[Tried]) -> str:
+def description(
+    benchmark: Benchmark, tried: Sequence[Tried], left_out: Sequence[LeftOut] = (), scope: Sequence[str] = ()
+) -> str:
     """Every repair with its evidence, its edits and its proof. Those that are not in the patch come last."""
-    sections: dict[str, list[Tried]] = {title: [] for title in (_IN_PATCH, _TO_CHOOSE, _BY_HAND, _UNPROVEN, _REJECTED)}
+    sections: dict[str, list[Tried]] = {title: [] for title in (_IN_PATCH, _TO_CHOOSE, _BY_HAND, _UNPROVEN, _FAILED)}
     for one in tried:
-        sections[_section(one)].append(one)
+        if one.accepted or one.review in (None, "accepted"):
+            sections[_section(one)].append(one)
     tasks = {task.id: task for task in benchmark.tasks}
     source = Path(benchmark.name)  # a pull request has no use for the folders of its author's machine
     name = source.name if source.is_absolute() else benchmark.name
     lines = [f"# Repairs for {inert(name)}", "", *_opening(sections[_IN_PATCH])]
+    lines += ["## What was checked", "", *(f"- {inert(line)}" for line in scope), ""] if scope else []
     for title, section in sections.items():
         lines += [f"## {title}", ""] if section else []
         for one in section:
             lines += _repair(one, tasks.get(one.repair.task))
+    lines += ["## Left out after review", ""] if left_out else []
+    lines += [f"- Task {inert(one.task)}, {one.why.replace('-', ' ')}: {inert(one.reason)}" for one in left_out]
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -53,7 +60,7 @@ def _section(tried: Tried) -> str:
     if needs_a_person(tried.repair.edits):
         return _BY_HAND
     if tried.verification.failed:
-        return _REJECTED
+        return _FAILED
     return _TO_CHOOSE if tried.repair.alternative else _UNPROVEN
 
 

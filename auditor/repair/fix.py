@@ -1,9 +1,12 @@
 """From an audit to a patch: propose, verify, give a model one more try, and check the repairs together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 from auditor.benchmark import Finding, Weight
+from auditor.benchmark.values import count, listing
 from auditor.checks.case import Context
 from auditor.llm.client import Client
 from auditor.pipeline import Examination
@@ -14,17 +17,24 @@ from auditor.repair.copies import Copies
 from auditor.repair.mechanical import mechanical_repairs
 from auditor.repair.mechanical_agreed import agreed_outcome
 from auditor.repair.model import Repair, Step, Tried
+from auditor.repair.originals import Originals
 from auditor.repair.patch import changes
 from auditor.repair.result import Fix, Unmended
 from auditor.repair.rewrite import Broken, Proposal, propose
 from auditor.repair.rewrite_opinion import SERVES
-from auditor.repair.verify import APPLIES, Means, verify
+from auditor.repair.verify import APPLIES, Means, position_of, verify
 from auditor.repair.verify_effects import OTHERS
+from auditor.repair.votes import Vote, left_out, reviewed
+from auditor.report.model import Report
 from auditor.report.risk import risk
+from auditor.report.scope import scope_lines
 from auditor.runs.model import Run
 
 _NEEDS_MODEL = "No repair follows from the findings alone. Have a model write one with --judge."
 _WAITS = "The audit's own requests must be answered first."
+_NOT_ACCEPTED = "Its repair is not among the accepted ones."
+MOST_PREVIEWED = 200
+"""The tasks whose repairs an audit verifies for its page. Each costs two more audits of that task."""
 
 
 def fix(
@@ -33,8 +43,12 @@ def fix(
     asker: tuple[Client, str] | None = None,
     decisions: Sequence[Decision] = (),
     runs: Sequence[Run] = (),
+    votes: Sequence[Vote] | None = None,
 ) -> Fix:
-    """`asker` is the model that writes repairs, and `runs` are those that the audit heard."""
+    """`asker` is the model that writes repairs, and `runs` are those that the audit heard.
+
+    With `votes`, even none, the patch has only the repairs that people accepted.
+    """
     context = audited.cases[0].context
     # The findings may change with the answers that are awaited, and the requests for repairs with them.
     is_waiting = bool(asker and asker[0].unanswered)
@@ -51,6 +65,11 @@ def fix(
             reasons[proposal.broken.case] = proposal.why_none or _why_left(own)
             if proposal.failure:
                 incomplete.append(f"No repair for task {proposal.broken.case.task.id}: {proposal.failure.reason}")
+    if votes is not None:
+        # Only here, so that the model is asked just what it was asked for the page, and its answers are in the cache.
+        unmendable = {task.case for task, left in _left(flagged, tried) if _is_flagged(left)}
+        reasons = {case: why if case in unmendable else _NOT_ACCEPTED for case, why in reasons.items()}
+        tried = reviewed(tried, votes)
     tried = combined(context, tried, means)
     incomplete += _unanswered_opinions(tried) if means.opinion else ()
     unmended = [
@@ -62,29 +81,80 @@ def fix(
     tried.sort(key=lambda one: order[one.repair.task])
     edits = [edit for one in tried if one.accepted for edit in one.repair.edits]
     changed = changes(context.benchmark, edits)
-    scope = audited.report.scope
-    return Fix(context.benchmark, tuple(tried), changed, tuple(unmended), dismissed, tuple(incomplete), scope)
+    lacking = _lacking_options(audited, means)
+    omitted = tuple(left_out(tried, votes, audited, set(dismissed), lacking)) if votes is not None else ()
+    if owed := list(dict.fromkeys(one.task for one in omitted if one.is_owed)):
+        incomplete.append(f"The patch lacks an accepted repair in {count(len(owed), 'task')}: {listing(owed)}.")
+    return Fix(
+        context.benchmark,
+        tuple(tried),
+        changed,
+        tuple(unmended),
+        dismissed.total(),
+        (*incomplete, *_nothing_assessed(audited, tried)),
+        audited.report.scope,
+        omitted,
+        tuple(_scope_lines(audited.report)),
+    )
+
+
+def preview(audited: Examination, means: Means, runs: Sequence[Run] = ()) -> tuple[list[Tried], frozenset[str]]:
+    """The repairs that code makes for the riskiest tasks, and the fingerprints of the tasks that were not reached."""
+    tasks = sorted(_to_mend(audited, ())[0], key=lambda task: -risk(task.findings))
+    waiting = iter(tasks)
+    mendable = filter(None, (_without_model(task, runs) for task in waiting))
+    repairs = [repair for own in islice(mendable, MOST_PREVIEWED) for repair in own]
+    tried = _Prover(audited.cases[0].context, means).tried(repairs)
+    return tried, frozenset(task.case.task.fingerprint for task in waiting)
+
+
+def _lacking_options(audited: Examination, means: Means) -> list[str]:
+    """Those that could bring more repairs."""
+    report = audited.report
+    absent = {"--judge": not means.opinion, "--replay": bool(report.replay_hint), "--runs": not report.runs}
+    return [option for option, is_absent in absent.items() if is_absent]
+
+
+def _nothing_assessed(audited: Examination, tried: Sequence[Tried]) -> Iterator[str]:
+    """An empty patch would otherwise read as a sound set."""
+    tasks = audited.report.tasks
+    if not tried and all(task.assessed is False for task in tasks):
+        yield f"No outcome was assessed in {count(len(tasks), 'task')}, so none is known to be sound."
+
+
+def _scope_lines(report: Report) -> Iterator[str]:
+    yield from scope_lines(report)
+    yield from (f"Not checked: {gap}" for gap in report.gaps)
+    if report.scope and (unassessed := report.scope.unassessed):
+        yield f"No outcome was assessed in {count(unassessed, 'task')}, which may need repairs too."
 
 
 class _Prover:
     def __init__(self, context: Context, means: Means) -> None:
         self._context, self._means, self._copies = context, means, Copies(context.benchmark)
+        self._originals = Originals()
 
     def tried(self, repairs: Sequence[Repair]) -> list[Tried]:
-        whole = [self._copies.covering(repair) for repair in repairs]
+        whole = [self._copies.covering(self._identified(repair)) for repair in repairs]
         return list(map(Tried, whole, verify(self._context, whole, self._means))) if whole else []
 
+    def _identified(self, repair: Repair) -> Repair:
+        benchmark = self._context.benchmark
+        task = benchmark.tasks[position_of(benchmark, repair)]
+        replacements = self._originals.replacements(task, repair.edits)
+        return replace(repair, replacements=replacements, task_fingerprint=task.fingerprint)
 
-def _to_mend(audited: Examination, decisions: Sequence[Decision]) -> tuple[list[Broken], int]:
-    """The tasks with findings that stand, and the number of findings that a person dismissed."""
+
+def _to_mend(audited: Examination, decisions: Sequence[Decision]) -> tuple[list[Broken], Counter[str]]:
+    """The tasks with findings that stand, and by a task's fingerprint the number that a person dismissed."""
     decided = defaultdict(list)
     for decision in decisions:
         decided[decision.fingerprint].append(decision)
-    tasks, dismissed = [], 0
+    tasks, dismissed = [], Counter[str]()
     for case, task in zip(audited.cases, audited.report.tasks, strict=True):
         found = [finding for finding in task.findings if finding.severity != "note"]
         left = tuple(finding for finding in found if not is_dismissed(finding, decided[task.fingerprint]))
-        dismissed += len(found) - len(left)
+        dismissed.update([task.fingerprint] * (len(found) - len(left)))
         tasks += [Broken(case, left)] if left else []
     return tasks, dismissed
 

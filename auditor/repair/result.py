@@ -1,7 +1,8 @@
 """What `audit fix` comes to, as data, as JSON and on the terminal."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from auditor.benchmark import Benchmark, Edit, Finding
 from auditor.benchmark.values import count, listing
 from auditor.repair.model import Tried
 from auditor.repair.patch import Change, as_patch, needs_a_person
+from auditor.repair.votes import LeftOut
 from auditor.report.console import indented, styled, table
 from auditor.report.model import Scope
 
@@ -20,7 +22,7 @@ _STYLES = {
     "to choose": "cyan",
     "by hand": "cyan",
     "not verified": "yellow",
-    "rejected": "bold red",
+    "failed": "bold red",
 }
 _MOST_SHOWN = 20
 
@@ -45,6 +47,9 @@ class Fix:
     incomplete: tuple[str, ...] = ()
     scope: Scope | None = None
     """What the audit behind it looked at. A task that it did not assess gets no repair, however broken."""
+    left_out: tuple[LeftOut, ...] = ()
+    """With decisions, each repair that was proposed or decided on and is not in the patch."""
+    scope_lines: tuple[str, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -62,7 +67,7 @@ def status(tried: Tried) -> str:
         return "mended" if tried.accepted else "to choose"
     if needs_a_person(tried.repair.edits):
         return "by hand"
-    return "rejected" if tried.verification.failed else "not verified"
+    return "failed" if tried.verification.failed else "not verified"
 
 
 def as_json(fix: Fix) -> dict[str, Any]:
@@ -72,6 +77,9 @@ def as_json(fix: Fix) -> dict[str, Any]:
         "repairs": [_repair_json(tried, fix.folder) for tried in fix.tried],
         "not_mended": [
             {"task": left.task, "checks": _checks(left.findings), "reason": left.reason} for left in fix.unmended
+        ],
+        "left_out": [
+            {"task": one.task, "fingerprint": one.repair, "why": one.why, "reason": one.reason} for one in fix.left_out
         ],
         "dismissed": fix.dismissed,
         "files": [_name(change.file, fix.folder) for change in fix.changes],
@@ -85,6 +93,8 @@ def _repair_json(tried: Tried, folder: Path) -> dict[str, Any]:
     return {
         "task": repair.task,
         "check": repair.check,
+        "fingerprint": repair.fingerprint,
+        "review": tried.review,
         "verified": verification.verified,
         "edits": [_edit_json(edit, folder) for edit in repair.edits],
         "in_patch": tried.accepted,
@@ -118,17 +128,16 @@ def print_fix(fix: Fix, out: Console) -> None:
     for reason in fix.incomplete:
         out.print(styled(("Incomplete: ", "bold red"), reason))
     for label in _STYLES:
-        group = [tried for tried in fix.tried if status(tried) == label]
+        group = [tried for tried in fix.tried if status(tried) == label and (tried.accepted or not tried.review)]
         for tried in group[:_MOST_SHOWN]:
             _print_repair(tried, out)
         if rest := [tried.repair.task for tried in group[_MOST_SHOWN:]]:
             out.print(styled("\n", (label, _STYLES[label]), f"  {len(rest)} more, in tasks {listing(rest)}"))
     _print_skipped_steps(accepted, out)
+    _print_left_out(fix.left_out, out)
     _print_unmended(fix, out)
-    if fix.scope:
-        out.print(styled("\n", fix.scope.done))
-        if unassessed := fix.scope.unassessed:
-            out.print(styled(f"No outcome was assessed in {count(unassessed, 'task')}, which may need repairs too."))
+    if fix.scope_lines:
+        out.print(styled("\n", "\n".join(fix.scope_lines)))
 
 
 def _print_repair(tried: Tried, out: Console) -> None:
@@ -149,6 +158,16 @@ def _print_skipped_steps(accepted: list[Tried], out: Console) -> None:
         out.print(styled(("\nSteps of verification that were not done", "bold")))
         rows = [(name, times, detail) for (name, detail), times in skipped.items()]
         out.print(indented(table(("step", "repairs", "why"), rows)))
+
+
+def _print_left_out(left_out: Sequence[LeftOut], out: Console) -> None:
+    tasks = defaultdict(list)
+    for one in left_out:
+        tasks[one.why.replace("-", " "), one.reason].append(one.task)
+    if left_out:
+        out.print(styled((f"\nLeft out of the patch: {count(len(left_out), 'repair')}", "bold")))
+    for (why, reason), ids in tasks.items():
+        out.print(indented(styled((why, "yellow"), f"  {listing(ids, _MOST_SHOWN)}: {reason}")))
 
 
 def _print_unmended(fix: Fix, out: Console) -> None:

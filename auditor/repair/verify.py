@@ -41,6 +41,8 @@ class Means:
     columns: Mapping[str, str] | None = None
     runs: Sequence[Run] = ()
     """Read with `keep_records`, and with no source."""
+    no_runs: str = "No runs were given."
+    """Why there are none."""
     opinion: SecondOpinion | None = None
 
 
@@ -70,8 +72,8 @@ class _Verifier:
 
     def __init__(self, context: Context, repairs: Sequence[Repair], means: Means, stack: ExitStack) -> None:
         self._context, self._repairs, self._means, self._stack = context, repairs, means, stack
-        self._positions = [_position(context.benchmark, repair) for repair in repairs]
-        self._recorded = Recorded(context.benchmark, means.runs)
+        self._positions = [position_of(context.benchmark, repair) for repair in repairs]
+        self._recorded = Recorded(context.benchmark, means.runs, means.no_runs)
         self._before: dict[tuple[int, ...], Examination] = {}
         self.results: dict[int, Verification] = {}
         self.changes: dict[int, tuple[Repaired, str | None]] = {}
@@ -163,7 +165,7 @@ class _Verifier:
         return Verification(steps, moved, comparable=change.keeps_scores and not moved)
 
 
-def _position(benchmark: Benchmark, repair: Repair) -> int:
+def position_of(benchmark: Benchmark, repair: Repair) -> int:
     tasks = benchmark.tasks
     named = [position for position, task in enumerate(tasks) if task.id == repair.task]
     if not named:
@@ -199,5 +201,7 @@ def _ask(
         elif results[number].failed:
             step = Step(SERVES, None, "Not asked, since another step failed.", needed=True)
         else:
-            step = Step(SERVES, None, f"Only a judge can tell, since {question}. Give --judge.", needed=True)
+            step = Step(
+                SERVES, None, f"Only a judge can tell, since {question}. Give --judge to audit fix.", needed=True
+            )
         results[number] = replace(results[number], steps=(*results[number].steps, step))

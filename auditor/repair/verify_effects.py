@@ -60,8 +60,8 @@ def _reaches_edit(change: Change, case: Case) -> bool:
 class Recorded:
     """The trials that were played on the tasks as they are before any repair."""
 
-    def __init__(self, benchmark: Benchmark, runs: Sequence[Run]) -> None:
-        self._is_given = bool(runs)
+    def __init__(self, benchmark: Benchmark, runs: Sequence[Run], no_runs: str) -> None:
+        self._unplayed = "No run has played this task." if runs else no_runs
         self._by_task: dict[str, list[Regraded]] = defaultdict(list)
         for one in match_runs(benchmark, runs, None, count_reworded=False)[0]:
             if not one.reworded:
@@ -70,7 +70,7 @@ class Recorded:
     def regraded(self, change: Change) -> tuple[Step, tuple[MovedTrial, ...]]:
         trials = self._by_task.get(change.old.task.id)
         if not trials:
-            return Step(TRIALS, None, "No run has played this task." if self._is_given else "No runs were given."), ()
+            return Step(TRIALS, None, self._unplayed), ()
         graders = [(Grader(case.trials.toolbox), case.task) for case in (change.old, change.new)]
         moved, graded = [], 0
         for one in trials:

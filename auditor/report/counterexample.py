@@ -41,25 +41,40 @@ def trial_sentence(finding: Finding) -> str:
     return f"{lines[0]} {'; '.join(lines[1:])}" if lines else ""
 
 
-def _call_differences(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> Iterator[str]:
-    made = [
+def calls_of(attempt: Counterexample) -> list[Action]:
+    return [
         Action(call["name"], call.get("arguments", {}), call.get("requestor", "assistant"), turn=call.get("turn"))
         for call in attempt.calls
     ]
-    unmatched = {number: action.wrapper or action for number, action in enumerate(expected.actions, 1)}
-    if unmatched and not made:
-        yield "makes no call"
-        return
+
+
+def paired(made: Sequence[Action], expected: Criteria) -> list[int | None]:
+    """For each call, the number of the expected action that it makes or changes. None for one that is added."""
+    unmatched = _numbered(expected)
     # Equal calls are paired first, so that a changed call cannot take the partner of an unchanged one.
     partners = [_take_equal(call, unmatched) for call in made]
     for place, call in enumerate(made):
-        if partners[place]:
-            continue
-        if number := _nearest(call, unmatched):
+        if not partners[place] and (number := _nearest(call, unmatched)):
             partners[place] = number
-            yield f"changes action {number}, {call.name}: {', '.join(_changed_arguments(call, unmatched.pop(number)))}"
-        else:
+            del unmatched[number]
+    return partners
+
+
+def _numbered(expected: Criteria) -> dict[int, Action]:
+    return {number: action.wrapper or action for number, action in enumerate(expected.actions, 1)}
+
+
+def _call_differences(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> Iterator[str]:
+    made, unmatched = calls_of(attempt), _numbered(expected)
+    if unmatched and not made:
+        yield "makes no call"
+        return
+    partners = paired(made, expected)
+    for call, number in zip(made, partners, strict=True):
+        if number is None:
             yield f"adds {call}{f' in turn {call.turn}' if call.turn else ''}"
+        elif changed := list(_changed_arguments(call, unmatched.pop(number))):
+            yield f"changes action {number}, {call.name}: {', '.join(changed)}"
     if not expected.grades(Part.CALLS):  # a lookup that is left out then makes no difference
         unmatched = {number: call for number, call in unmatched.items() if writes(expected.actions[number - 1])}
     if len(unmatched) > _MOST_SPELLED_OUT:

@@ -50,6 +50,8 @@ class TaskReport(_WithSections):
     """By model judge."""
     changes: list[str] | None = None
     """What the expected actions do to the database, if they were replayed."""
+    expected_grade: str | None = None
+    """What the grader gives the expected attempt, in words, if the task has a counterexample."""
     runs: TaskRuns | None = None
     findings: list[Finding]
 

@@ -60,6 +60,8 @@ class Trial:
     """False if it would bias a score: it was played because another failed, or it could not have passed."""
     record: Record | None = field(default=None, compare=False, repr=False)
     """None unless it was asked for."""
+    ending: str | None = field(default=None, compare=False)
+    """Why the conversation ended, in the harness's own word."""
 
     @property
     def passed(self) -> bool:

@@ -18,6 +18,8 @@ class RunOptions:
     """Runs made with all of them."""
     read: int = READ
     """The most failed conversations on a task that a model reads."""
+    for_page: bool = False
+    """Whether to keep a few conversations of each task for the review page."""
 
     def __bool__(self) -> bool:
         return bool(self.runs or self.guidelines or self.compact or self.full)

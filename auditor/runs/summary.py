@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from auditor.runs.model import Run
 
@@ -43,9 +43,30 @@ class Cause(BaseModel):
     """For a trial that passed, why it should not count."""
 
 
+class Conversation(BaseModel):
+    """One trial, as the review page shows it."""
+
+    run: str
+    trial: int
+    passed: bool
+    cut_short: bool
+    turns: list[tuple[str, str, list[str]]]
+    """Each with its role, its text and its calls."""
+    marked: list[int]
+    basis: str | None
+    note: str
+    """How the marked turns are known, or why none is."""
+    difference: list[str]
+    cause: Cause | None
+
+
 class TaskRuns(BaseModel):
     trials: int
     passes: int
+    recorded: int = 0
+    """The trials that have a conversation."""
+    conversations: list[Conversation] = Field(default=[], exclude=True)
+    """A few of them, if a page is to be written. The report's JSON has none."""
     instead: list[Instead] = []
     causes: list[Cause] = []
     careful_passes: int | None = None

@@ -88,6 +88,7 @@ def _trial(file: Path, position: int, simulation: Any, wanted: Wanted) -> tuple[
             None,
             successful_calls(messages) if wanted.calls and messages else None,
             crashed=ending not in NORMAL_ENDINGS,
+            ending=ending if isinstance(ending, str) else None,
             position=position,
             sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
             record=_record(simulation) if wanted.records else None,

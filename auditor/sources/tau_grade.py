@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from auditor.benchmark import Action, Attempt, Grade, Part, Task
+from auditor.benchmark.attempt import NEEDS_TOOLS
 from auditor.benchmark.environment import CannotStart, Reply, Toolbox, differences
 
 GREETING = "Hi! How can I help you today?"
@@ -38,9 +39,7 @@ def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade
         except (_Crash, CannotStart) as error:
             crash = str(error)
     graded = [part for part in Part if part in criteria.basis]
-    unknown = {
-        part: "only a model can check it" if part is Part.STATEMENTS else "it needs the tools" for part in graded
-    }
+    unknown = {part: "only a model can check it" if part is Part.STATEMENTS else NEEDS_TOOLS for part in graded}
     return Grade(
         parts={part.value: faults[part] is None if part in faults else None for part in graded},
         reasons={part.value: why for part in graded if (why := faults.get(part, crash or unknown[part]))},

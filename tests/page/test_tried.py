@@ -19,7 +19,7 @@ def test_a_counterexample_and_a_refuted_claim_are_shown_as_text(page, tmp_path):
     (tmp_path / "page.html").write_text(review_page(result.report, result.cases), encoding="utf-8")
     page.goto((tmp_path / "page.html").as_uri() + f"#task={task.id}")
     first, note = page.locator(".finding").all()
-    expect(first).to_contain_text("reward 0 for an attempt that")
+    expect(first).to_contain_text("Reward 0")
     expect(first).to_contain_text("book_rental: with note=<img src=x>")
     expect(note).to_contain_text("refuted by the grader")
     expect(note).not_to_contain_text(proved.advice)

@@ -46,7 +46,7 @@ def test_without_tools_a_reward_is_unknown_unless_the_words_fail_it(picnic):
     report = picnic.regrade(tasks, replay=False)
     assert rewards(report["trials"]) == {"0": None, "1": 0, "2": None}
     assert [trial["corrected"] for trial in report["trials"]] == [1, 0, None]
-    assert "needs the tools" in report["trials"][0]["reason"]
+    assert "give --replay" in report["trials"][0]["reason"]
     # Keeping the task that is known to fail, and not the one that may pass, would lower the score.
     assert report["ungraded_tasks"] == ["1", "2"]
     assert any("--replay" in line for line in report["conclusions"])

@@ -171,5 +171,8 @@ def test_with_saved_verdicts_only_repairs_are_asked_for(cli, data, tmp_path):
 def test_no_repair_does_not_read_as_clean_where_nothing_was_assessed(cli, tmp_path):
     table = tmp_path / "tasks.csv"
     table.write_text("scenario,expected\nAsk for the opening hours.,The agent gives the hours.\n")
-    assert "No outcome was assessed in 1 task" in cli("fix", table).out
+    result = cli("fix", table, "--out", tmp_path / "out")
+    assert result.status == 3 and "No outcome was assessed in 1 task" in result.out
+    description = (tmp_path / "out/fix.md").read_text(encoding="utf-8")
+    assert "Tools not run" in description and "No outcome was assessed in 1 task" in description
     assert cli("fix", table, "--format", "json").json["scope"]["unassessed"] == 1

@@ -1,20 +1,46 @@
 """The review page: a report with each task's text and records."""
 
 import json
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from auditor.benchmark import Finding
+from auditor.benchmark import Criteria, Finding
 from auditor.checks.case import Case
-from auditor.evidence.digest import shown_records
-from auditor.report.counterexample import trial_lines
+from auditor.evidence.digest import BUDGET, shown_records
 from auditor.report.decisions_format import decisions_format
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
+from auditor.report.page.comparison import comparison
 from auditor.report.page.shell import document
 from auditor.report.reference_view import reference_rows
 from auditor.report.runs_view import runs_tables
 from auditor.report.scope import next_lines, scope_lines
 from auditor.report.terms import TERMS
+
+
+@dataclass(frozen=True)
+class Repairs:
+    """What the page says of repairs."""
+
+    by_task: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """By the task's fingerprint."""
+    untried: frozenset[str] = frozenset()
+    """The fingerprints of the tasks for which none was looked for."""
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """By its id, why a task is not mended."""
+    absent: str | None = None
+    """Why no task has any."""
+
+    def of(self, task: TaskReport) -> dict[str, Any]:
+        if task.fingerprint in self.by_task:
+            return {"repairs": self.by_task[task.fingerprint]}
+        if task.id in self.reasons:
+            return {"no_repair": self.reasons[task.id]}
+        return {"untried": True} if task.fingerprint in self.untried else {}
+
+
+_NO_REPAIRS = Repairs(absent="This page was made without repairs. audit fix --out DIR writes one with them.")
 
 
 class _Shared(dict[str, int]):
@@ -24,20 +50,21 @@ class _Shared(dict[str, int]):
         return self.setdefault(json.dumps(value, ensure_ascii=False), len(self))
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
-    places = finding.counterexample.end_states if finding.counterexample else ()
-    tried = {"tried": trial_lines(finding), "end_states": [[p.at, p.expected, p.attempt] for p in places]}
-    return finding.model_dump(mode="json", exclude={"counterexample"}) | tried
+def _finding(finding: Finding, expected: Criteria | None = None) -> dict[str, Any]:
+    tried = comparison(finding.counterexample, expected) if finding.counterexample else None
+    return finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
 
 
-def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
+def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict[str, Any]:
+    """A task that `is_alone` in its page has all its records."""
+    budget = sys.maxsize if is_alone else BUDGET
     criteria, initial = case.task.criteria, case.task.initial
-    records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence)
+    records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence, budget)
     acted_on = set() if case.task.malformed else {r.root for call in case.evidence.writes for r in call.records}
     own = case.offered if initial.functions else {}
     functions = [(f"function {n}", f"{name}: {tool.in_full}") for n, (name, tool) in enumerate(own.items(), 1)]
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
-        "findings": [shared(_finding(finding)) for finding in task.findings],
+        "findings": [shared(_finding(finding, criteria)) for finding in task.findings],
         "items": shared(task.items),
         "scenario": [shared(part) for part in (*case.task.scenario.parts.items(), *functions)],
         "outcome": [shared(line) for line in (*criteria.lines(), *(("set-up", str(call)) for call in initial.calls))],
@@ -47,17 +74,28 @@ def _task(task: TaskReport, case: Case, shared: _Shared) -> dict[str, Any]:
     }
     if reference := reference_rows(case):
         entry["reference"] = [shared(row) for row in reference.items()]
+    if task.runs and task.runs.conversations:
+        entry["conversations"] = [
+            one.model_dump(mode="json") | {"turns": [shared(turn) for turn in one.turns]}
+            for one in task.runs.conversations
+        ]
     case.release()
     return entry
 
 
-def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any] | None = None) -> str:
+def review_page(
+    report: Report, cases: Sequence[Case], decisions: dict[str, Any] | None = None, repairs: Repairs = _NO_REPAIRS
+) -> str:
     """`decisions` are those already on file, by task fingerprint. The page shows them and exports them again."""
     shared = _Shared()
     data = report.model_dump(mode="json", exclude={"tasks", "runs", "gate"}) | {
-        "tasks": [_task(task, case, shared) for task, case in zip(report.tasks, cases, strict=True)],
+        "tasks": [
+            _task(task, case, shared, len(cases) == 1) | repairs.of(task)
+            for task, case in zip(report.tasks, cases, strict=True)
+        ],
         "findings": [_finding(finding) for finding in report.findings],
         "runs": runs_tables(report.runs) if report.runs else {},
+        "repairs_absent": repairs.absent,
         "terms": TERMS,
         "scope_lines": [*scope_lines(report), *next_lines(report)],
         "gaps": [str(gap) for gap in report.gaps],
@@ -72,9 +110,14 @@ def review_page(report: Report, cases: Sequence[Case], decisions: dict[str, Any]
         "store.js",
         "decisions.js",
         "sheet.js",
+        "comparison.js",
+        "conversations.js",
+        "repairs.js",
         "task.js",
         "policy.js",
         "tabs.js",
         "app.js",
     )
-    return document(f"Audit of {report.source}", "<noscript>This page needs JavaScript.</noscript>", data, scripts)
+    return document(
+        f"Audit of {report.source}", "<noscript>This page needs JavaScript.</noscript>", data, scripts, ["proof.css"]
+    )

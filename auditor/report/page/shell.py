@@ -13,7 +13,9 @@ def _asset(name: str) -> str:
     return (files("auditor.report.page") / name).read_text(encoding="utf-8")
 
 
-def document(title: str, body: str = "", data: Any = None, scripts: Sequence[str] = ()) -> str:
+def document(
+    title: str, body: str = "", data: Any = None, scripts: Sequence[str] = (), styles: Sequence[str] = ()
+) -> str:
     script = "\n".join(map(_asset, scripts))
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-{allowed}'"
@@ -26,7 +28,7 @@ def document(title: str, body: str = "", data: Any = None, scripts: Sequence[str
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
-<style>{_asset("style.css")}</style>
+<style>{"".join(map(_asset, ("style.css", *styles)))}</style>
 <body>
 {body}
 {program}

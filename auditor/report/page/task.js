@@ -2,25 +2,29 @@
 
 const policyItems = new Map(report.policy.items.map((item) => [item.id, item]));
 
-function taskLinks(ids, most = 30) {
-  const links = ids.slice(0, most).map((id, place) => [place ? ", " : "", h("a", { href: linkTo(id) }, id)]);
-  return [links, ids.length > most && ` and ${ids.length - most} more`];
+// The first few items, and the rest one click away.
+function folding(items, most, noun, draw) {
+  const rest = items.slice(most);
+  return [items.slice(0, most).map(draw), rest.length > 0 && h("details", {}, h("summary.muted", {}, count(rest.length, `more ${noun}`)), rest.map(draw))];
 }
 
-function findingCard(finding, open) {
+function taskLinks(ids, most = 30) {
+  const links = (some) => some.map((id, place) => [place ? ", " : "", h("a", { href: linkTo(id) }, id)]);
+  const rest = ids.slice(most);
+  return [links(ids.slice(0, most)), rest.length > 0 && h("details", {}, h("summary.muted", {}, count(rest.length, "more task")), links(rest))];
+}
+
+function aloneHint(task) {
+  const id = /^[\w./-]+$/.test(task.id) ? task.id : `'${task.id.replaceAll("'", "'\\''")}'`;
+  return ["For a page with them all, repeat this audit with ", h("code", {}, `--task ${id}`), " and another ", h("code", {}, "--out"), "."];
+}
+
+function findingCard(finding, open, task = null) {
   const witnesses = [finding.witness, ...finding.confirmed_by].join(", ");
   const evidence = finding.evidence.map(({ source, at, text }) => [
     source,
     [at && source !== "policy" && h("span.muted", {}, `${at}: `), source === "policy" ? unstarred(text) : text],
   ]);
-  const [reward, ...difference] = finding.tried;
-  if (reward) {
-    evidence.push(["tried", [h("b", {}, reward), difference.map((line) => h("div.mono.tree", {}, line))]]);
-  }
-  if (finding.end_states.length) {
-    const rows = finding.end_states.map(([at, expected, attempt]) => ({ Place: at, Expected: expected, "This attempt": attempt }));
-    evidence.push(["end state", h("div.end-states", {}, table(rows))]);
-  }
   if (finding.tasks.length) {
     evidence.push(["see also", taskLinks(finding.tasks)]);
   }
@@ -30,7 +34,8 @@ function findingCard(finding, open) {
       h("span.row", {}, h(`b.${finding.severity}`, {}, finding.severity), h("code", {}, finding.check),
         h("small.muted.push", {}, `${finding.refuted ? "refuted by the grader" : effect} · ${witnesses}${finding.rebutted ? " · rebutted" : ""}`)),
       finding.message),
-    terms(finding.refuted ? evidence : [...evidence, ["fix", finding.advice]]));
+    terms(finding.refuted ? evidence : [...evidence, ["fix", finding.advice]]),
+    finding.tried && comparisonView(finding, task));
 }
 
 function recordTree(value, path, isCited) {
@@ -62,7 +67,7 @@ function recordsPane(task, citations) {
     const title = places.has(at) ? h("mark", {}, at) : at || "settings";
     return [cited, h("details.mono", { open: cited || actedOn }, h("summary", {}, title), tree)];
   });
-  const more = task.left_out > 0 && h("p.muted", {}, `${count(task.left_out, "more record")} not shown.`);
+  const more = task.left_out > 0 && h("p.muted", {}, `${count(task.left_out, "more record")} not shown. `, aloneHint(task));
   return card("Records", records.length ? records.sort((a, b) => b[0] - a[0]).map(([, element]) => element) : h("p.muted", {}, "None."), more);
 }
 
@@ -72,16 +77,6 @@ function policyPane(task, citations) {
   const items = [...new Set([...cited, ...shared(task.items)])].map((id) => policyItems.get(id)).filter(Boolean);
   const shown = items.map((item) => h("p.item", {}, item.section && h("small.muted", {}, `${item.section}\n`), highlighted(tight(unstarred(item.text)), quotes)));
   return card("Policy items", h("div.stack", {}, shown.length ? shown : h("p.muted", {}, "None bears on this task.")));
-}
-
-function runsCard(runs) {
-  const instead = (runs.instead ?? []).map((camp) => [camp.runs.join(", "), camp.difference.join("\n") || "The expected writes."]);
-  const causes = (runs.causes ?? []).map((cause) => [
-    `${cause.run}: ${cause.cause}`,
-    [cause.explanation, h("span.muted", {}, `\nTurn ${cause.turn}${cause.verified ? "" : " (unverified)"}: “${cause.quote}”`), cause.guideline && `\nGuideline: ${cause.guideline}`],
-  ]);
-  const title = `Agents: ${runs.passes} of ${count(runs.trials, "trial")} pass${runs.sorted_as ? ` · ${runs.sorted_as}` : ""}`;
-  return card(title, h("div.stack", {}, instead.length > 0 && [h("b", {}, "What they did instead"), terms(instead, ".mono")], causes.length > 0 && [h("b", {}, "Why they failed"), terms(causes)]));
 }
 
 function outcomeLine(label, text, citations) {
@@ -98,8 +93,7 @@ function folded(findings) {
   for (const finding of findings) {
     const key = `${finding.severity} ${finding.check} ${finding.message}`;
     const first = cards.get(key);
-    const { tried, end_states } = first?.tried.length ? first : finding;
-    cards.set(key, first ? { ...first, tried, end_states, evidence: [...first.evidence, ...finding.evidence] } : finding);
+    cards.set(key, first ? { ...first, tried: first.tried ?? finding.tried, evidence: [...first.evidence, ...finding.evidence] } : finding);
   }
   return [...cards.values()];
 }
@@ -115,15 +109,16 @@ function taskBody(task) {
   return [
     gaps.length > 0 && h("p.muted", {}, gaps.join(" ")),
     // Only the gravest shows its evidence at first, so that the task itself stays in sight.
-    shown.length ? folded(shown).map((finding, place) => findingCard(finding, place === 0)) : h("p.muted", {}, task.assessed === false ? "Its outcome was not assessed." : "No errors or warnings."),
-    notes.length > 0 && h("details", {}, h("summary.muted", {}, count(notes.length, "note")), h("div.stack", {}, notes.map((note) => findingCard(note, false)))),
+    shown.length ? folded(shown).map((finding, place) => findingCard(finding, place === 0, task)) : h("p.muted", {}, task.assessed === false ? "Its outcome was not assessed." : "No errors or warnings."),
+    notes.length > 0 && h("details", {}, h("summary.muted", {}, count(notes.length, "note")), h("div.stack", {}, notes.map((note) => findingCard(note, false, task)))),
+    repairsView(task),
+    task.runs && runsCard(task),
     h("div.panes", {},
       card("Scenario", h("div.stacked", {}, terms(scenario))),
       card(`Expected outcome · graded: ${task.graded.join(", ") || "nothing"}`, outcome.length ? terms(outcome, ".mono") : h("p.muted", {}, "Nothing is expected.")),
       !task.reference && [policyPane(task, from("policy")), recordsPane(task, from("db"))]),
     task.reference && card("Tools and reference · not graded", terms(task.reference.map(shared).map(([label, text]) => [label, outcomeLine(label, text, from("reference"))]), ".mono")),
     task.changes && card("What it changes, by replay", h("p.mono.item", {}, task.changes.join("\n") || "Nothing.")),
-    task.runs && runsCard(task.runs),
     task.reasoning && card("The judges' reasoning", terms(Object.entries(task.reasoning))),
   ];
 }

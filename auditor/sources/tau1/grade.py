@@ -1,6 +1,7 @@
 """The first τ-bench's grader. It follows `calculate_reward` in `tau_bench/envs/base.py`."""
 
 from auditor.benchmark import Attempt, Grade, Part, Task
+from auditor.benchmark.attempt import NEEDS_TOOLS
 from auditor.benchmark.environment import CannotStart, Toolbox, differences
 from auditor.benchmark.values import dig
 from auditor.sources.tau1.task import RESPOND
@@ -21,7 +22,7 @@ def grade(task: Task, attempt: Attempt, toolbox: Toolbox | None = None) -> Grade
     words, unsaid = Part.WORDS.value, _not_said(task, attempt)
     state, parts, reasons = Part.STATE.value, {words: unsaid is None}, {words: unsaid} if unsaid else {}
     if toolbox is None:
-        return Grade({state: None, **parts}, {state: "it needs the tools", **reasons})
+        return Grade({state: None, **parts}, {state: NEEDS_TOOLS, **reasons})
     try:
         with toolbox.open(task) as environment:
             environment.run(attempt.calls, watched=False)
