@@ -1,19 +1,20 @@
 """Walk a list of calls through a rulebook, keeping track of what each call changes."""
 
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from auditor.benchmark import Action, Citation
-from auditor.benchmark.values import Steps, brief, dig, replaced
+from auditor.benchmark.values import Steps, brief
 from auditor.errors import dotted
 from auditor.evidence.language import other_languages
 from auditor.evidence.text import Text, clip
 from auditor.rules.expression import Scope, Undecided
 from auditor.rules.pack import Change, Rule
+from auditor.rules.rewrite import SIZES
 from auditor.rules.select import Rulebook
+from auditor.rules.state import State
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,14 @@ class Step:
     """The places that the pack says this call sets, with their new values."""
     looks_ahead: bool = field(default=False, compare=False, repr=False)
     """Whether the rules read the calls after it."""
+    state: State | None = field(default=None, compare=False, repr=False)
+    """What it leaves for the next call, if the rules were asked."""
 
     @property
     def broken(self) -> list[Ruling]:
         return [ruling for ruling in self.rulings if ruling.verdict == "broken"]
 
-    @property
+    @cached_property
     def refused(self) -> bool:
         """Whether the tool itself would raise, so that the call changes nothing."""
         return any(ruling.rule.enforced for ruling in self.broken)
@@ -58,62 +61,6 @@ class _Identity:
         return isinstance(other, _Identity) and other.value is self.value
 
 
-class _State:
-    """The database with the calls' changes laid over it; no table is copied."""
-
-    def __init__(self, database: dict[str, Any]) -> None:
-        self.database = database
-        self.changes: list[tuple[Steps, Any]] = []
-
-    def initial(self, *path: Any) -> Any:
-        return self._before(_resolved(path, self._before))
-
-    def get(self, *path: Any) -> Any:
-        return self._now(self.place(path))
-
-    def place(self, path: Steps) -> Steps:
-        return _resolved(path, self._container)
-
-    def can_set(self, path: Steps) -> bool:
-        """Tables are made on the way to a place, but a list is not extended."""
-        for at, step in enumerate(path):
-            parent = self._container(path[:at])
-            if isinstance(parent, list) and not (isinstance(step, int) and 0 <= step < len(parent)):
-                return False
-        return True
-
-    def _before(self, path: Steps) -> Any:
-        return dig(self.database, path)
-
-    def _container(self, path: Steps) -> Any:
-        """The value at `path` without the changes inside it. They leave its shape alone, and would cost a copy."""
-        for place, new in reversed(self.changes):
-            if place == path[: len(place)]:
-                return dig(new, path[len(place) :])
-        return dig(self.database, path)
-
-    def _now(self, path: Steps) -> Any:
-        value = dig(self.database, path)
-        for place, new in self.changes:
-            if place == path[: len(place)]:
-                value = dig(new, path[len(place) :])
-            elif path == place[: len(path)]:
-                # Another change of the same call may have shortened a list on the way.
-                with suppress(IndexError):
-                    value = replaced(value, place[len(path) :], new)
-        return value
-
-
-def _resolved(path: Steps, look_up: Callable[[Steps], Any]) -> Steps:
-    """`path` with each number as its parent needs it: a list takes a position, and a table's keys are text."""
-    for at, step in enumerate(path):
-        if type(step) is int or (type(step) is str and step.isdecimal()):
-            wanted = int if isinstance(look_up(path[:at]), list) else str
-            if type(step) is not wanted:
-                path = (*path[:at], wanted(step), *path[at + 1 :])
-    return path
-
-
 def evaluate(
     book: Rulebook,
     database: dict[str, Any],
@@ -128,46 +75,41 @@ def evaluate(
     `known` are the steps of another walk in the same situation, which are reused as far as the two agree.
     The actions from `until` on get no step, and count only as later calls.
     """
-    state = _State(database)
+    state, version = State(database), _Identity(database)
     calls = [{"tool": action.name, "args": action.arguments} for action in actions]
-    version = _Identity(database)
+    earlier: list[dict[str, Any]] = []
 
     def said(words: str | list[str]) -> bool:
         return _said(book, scenario, [words] if isinstance(words, str) else words)
+
+    def take(action: Action, position: int) -> Step:
+        rules, tool = book.by_tool.get(action.name), book.pack.tools.get(action.name)
+        if tool is None or not (rules or tool.changes):
+            return Step(action, state=state)
+        variables = {**calls[position], "earlier": earlier[:], "later": calls[position + 1 :], "user_id": user_id}
+        functions = _lookups("get", state, version) | _lookups("initial", State(database), version)
+        scope = Scope(variables, book.pack.define, functions | {"said": (said, scenario.raw)}, book.memo)
+        step = Step(action, tuple(filter(None, (_ruling(rule, scope, state) for rule in rules or ()))))
+        changes = () if step.refused else tuple(made for c in tool.changes for made in _apply(c, scope, state))
+        return Step(action, step.rulings, changes, "later" in scope.names_read, state.after(changes))
 
     steps: list[Step] = []
     for position, action in enumerate(actions[:until]):
         if position >= len(known) or known[position].action is not action:
             known = ()
-        elif not known[position].looks_ahead:
-            steps.append(known[position])
-            state.changes += known[position].changes
-            continue
-        rules, tool = book.by_tool.get(action.name), book.pack.tools.get(action.name)
-        if tool is None or not (rules or tool.changes):
-            steps.append(Step(action))
-            continue
-        earlier = [call for call, step in zip(calls, steps, strict=False) if not step.refused]
-        variables = {
-            **calls[position],
-            "earlier": earlier,
-            "later": calls[position + 1 :],
-            "user_id": user_id,
-        }
-        functions: dict[str, tuple[Callable[..., Any], Hashable]] = {
-            "get": (state.get, (version, repr(state.changes))),
-            "initial": (state.initial, version),
-            "said": (said, scenario.raw),
-        }
-        scope = Scope(variables, book.pack.define, functions, book.memo)
-        step = Step(action, tuple(filter(None, (_ruling(rule, scope, state) for rule in rules or ()))))
-        changes = () if step.refused else tuple(made for c in tool.changes for made in _apply(c, scope, state))
-        step = Step(action, step.rulings, changes, "later" in scope.names_read)
-        state.changes += changes
-        if known and (step.refused, changes) != (known[position].refused, known[position].changes):
+        step = known[position] if known and not known[position].looks_ahead else take(action, position)
+        if known and (step.refused, step.changes) != (known[position].refused, known[position].changes):
             known = ()
         steps.append(step)
+        state = step.state or state
+        if not step.refused:
+            earlier.append(calls[position])
     return steps
+
+
+def _lookups(name: str, state: State, version: Hashable) -> dict[str, tuple[Callable[..., Any], Hashable]]:
+    key = version, state.history
+    return {name: (state.get, key), SIZES[name]: (state.size, key)}
 
 
 def _said(book: Rulebook, scenario: Text, words: list[str]) -> bool:
@@ -184,7 +126,7 @@ def _languages(quotes: tuple[str, ...]) -> tuple[str, ...]:
     return other_languages(quotes)
 
 
-def _ruling(rule: Rule, scope: Scope, state: _State) -> Ruling | None:
+def _ruling(rule: Rule, scope: Scope, state: State) -> Ruling | None:
     try:
         if not scope.holds(rule.when):
             return None
@@ -196,21 +138,21 @@ def _ruling(rule: Rule, scope: Scope, state: _State) -> Ruling | None:
     return Ruling(rule, "broken", scope.text(rule.message), tuple(dict.fromkeys(cited)))
 
 
-def _citations(template: str, scope: Scope, state: _State) -> list[Citation]:
+def _citations(template: str, scope: Scope, state: State) -> list[Citation]:
     try:
         values = [(path, state.get(*path)) for path in map(state.place, scope.paths(template))]
     except Undecided:
         return []
     return [
         Citation(source="db", at=dotted(path), text=clip(brief(value)))
-        if value == state.initial(*path)
+        if value == State(state.database).get(*path)
         else Citation(source="computed", at=f"{dotted(path)}, after earlier actions", text=clip(brief(value)))
         for path, value in values
         if value is not None
     ]
 
 
-def _apply(change: Change, scope: Scope, state: _State) -> list[tuple[Steps, Any]]:
+def _apply(change: Change, scope: Scope, state: State) -> list[tuple[Steps, Any]]:
     try:
         if not scope.holds(change.when):
             return []

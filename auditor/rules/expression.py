@@ -11,13 +11,13 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 from auditor.benchmark.values import Steps, brief, is_number
-from auditor.rules import reads
+from auditor.rules import reads, rewrite
 
 MAX_STEPS = 100_000
 MAX_LENGTH = 4_000
 _MEMO_SIZE = 30_000
+MISFIT = "a value is null, or of a type that does not fit"
 
-_LOOP = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\.\s*(all|exists|exists_one|map|filter)\s*\(""")
 _LOOKUP = re.compile(r"\s*(get|initial)\([^()]*\)\s*")
 _LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)")
 _TYPES = frozenset("bool bytes double int list map null_type string type uint".split())
@@ -63,7 +63,8 @@ class Program:
     @cached_property
     def results(self) -> dict[str, reads.Parts]:
         """What it reads of the records that it looks up, where that is not all of them."""
-        found = {name: reads.of_result(self.source, name) for name in ("get", "initial") if name in self.functions}
+        source = rewrite.with_sizes(self.source)
+        found = {name: reads.of_result(source, name) for name in ("get", "initial") if name in self.functions}
         return {name: parts for name, parts in found.items() if parts}
 
     @cached_property
@@ -78,14 +79,12 @@ def program(source: str) -> Program:
     """Raises ValueError on bad syntax."""
     if len(source) > MAX_LENGTH:
         raise ValueError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
-    # CEL cannot be interrupted, so each loop first runs through a function that counts its steps.
-    metered = _LOOP.sub(lambda hit: hit[1] or f".filter(metered_, metered()).{hit[2]}(", source)
     try:
-        compiled = cel.compile(metered)
+        compiled = cel.compile(rewrite.metered(rewrite.with_sizes(source)))
     except ValueError as error:
         raise ValueError(f"not valid CEL: {_syntax_fault(source)}") from error
     variables = tuple(compiled.variables())
-    free = frozenset(variables).difference(_TYPES, _LOOP_VARIABLE.findall(metered))
+    free = frozenset(variables).difference(_TYPES, _LOOP_VARIABLE.findall(source))
     return Program(source, compiled, variables, tuple(compiled.functions()), free)
 
 
@@ -122,10 +121,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-class Memo(dict[Hashable, Any]):
+@dataclass
+class _Result:
+    value: Any
+
+    @cached_property
+    def key(self) -> str:
+        return repr(self.value)
+
+
+class Memo(dict[Hashable, _Result]):
     """Results by expression and inputs. Copying values into CEL is slow, and calls share most of their inputs."""
 
-    def remember(self, key: Hashable, result: Any) -> None:
+    def remember(self, key: Hashable, result: _Result) -> None:
         if len(self) >= _MEMO_SIZE:
             self.clear()
         self[key] = result
@@ -152,14 +160,17 @@ class Scope:
         self._callable = _FUNCTIONS | {name: call for name, (call, _) in functions.items()}
         self._memo = memo
         self.names_read: set[str] = set()
-        self._results: dict[str, Any] = {"true": True}
+        self._results = {"true": _Result(True)}
 
     def value(self, source: str) -> Any:
+        return self._result(source).value
+
+    def _result(self, source: str) -> _Result:
         if source not in self._results:
             self._results[source] = self._evaluate(program(source))
         return self._results[source]
 
-    def _evaluate(self, code: Program) -> Any:
+    def _evaluate(self, code: Program) -> _Result:
         key: list[Hashable] = [code.source]
         inputs = {}
         self.names_read.update(code.variables)
@@ -169,7 +180,7 @@ class Scope:
             if name not in self._values:
                 key.append(None)
             elif name == code.source:
-                return self._values[name]
+                return _Result(self._values[name])
             elif parts is None or type(self._values[name]) is str:
                 inputs[name] = self._values[name]
                 key.append(self._keys.get(name) or self._keys.setdefault(name, repr(inputs[name])))
@@ -180,25 +191,24 @@ class Scope:
             if name in self._functions:
                 key.append(self._functions[name][1])
         whole = tuple(key)
-        if whole in self._memo:
-            return self._memo[whole]
-        result = self._execute(code, inputs)
-        self._memo.remember(whole, result)
+        if (result := self._memo.get(whole)) is None:
+            result = _Result(self._execute(code, inputs))
+            self._memo.remember(whole, result)
         return result
 
     def _execute(self, code: Program, inputs: dict[str, Any]) -> Any:
         steps = 0
 
-        def metered() -> bool:
+        def count_step() -> bool:
             nonlocal steps
             steps += 1
             if steps > MAX_STEPS:
                 raise Undecided
-            return True
+            return False
 
         functions = {name: self._callable[name] for name in code.functions if name in self._callable}
-        if "metered" in code.functions:
-            functions["metered"] = metered
+        if rewrite.STEP in code.functions:
+            functions[rewrite.STEP] = count_step
         for name, parts in code.results.items():
             functions[name] = partial(_narrowly, functions[name], parts)
         # The record that a bare lookup finds need not go into CEL only to come out again.
@@ -247,11 +257,10 @@ class Scope:
 
     def _define(self, name: str) -> None:
         try:
-            value = self.value(self._definitions.pop(name))
-            self._keys[name] = repr(value)
-            if len(self._keys[name]) > MAX_STEPS * 10:
+            result = self._result(self._definitions.pop(name))
+            if len(result.key) > MAX_STEPS * 10:
                 raise Undecided("its value is too large")
-            self._values[name] = value
+            self._values[name], self._keys[name] = result.value, result.key
         except Undecided as error:
             self._failures[name] = f"{name}: {error}"
 
@@ -263,8 +272,8 @@ def _narrowly(look_up: Callable[..., Any], parts: reads.Parts, *path: Any) -> An
 def _cause(error: Exception) -> str:
     if isinstance(error, KeyError):
         return f"no field {error}"
-    if "No such overload" in str(error):
-        return "a value is null, or of a type that does not fit"
+    if "No such overload" in str(error) or MISFIT in str(error):
+        return MISFIT
     return str(error).split(". ")[0].split("\n")[0].rstrip(".:")
 
 

@@ -6,7 +6,9 @@ from auditor.rules import reads
 from auditor.rules.evaluate import evaluate
 from auditor.rules.expression import Memo, Scope, Undecided, cel
 from auditor.rules.pack import Pack
+from auditor.rules.rewrite import SIZES
 from auditor.rules.select import Rulebook
+from auditor.rules.state import State
 from auditor.sources.policy import split_policy
 
 ROW = {"a": 1, "b": {"c": 2, "d": [3]}, "e": None}
@@ -36,6 +38,8 @@ EXPRESSIONS = [
     "x.all(r, x.exists(s, s.a == r.b.c - 1))",
     "[x].map(y, y.a)",
     "x",
+    "size(x)",
+    "x.size() == 0",
 ]
 
 
@@ -49,7 +53,8 @@ def test_handing_over_less_never_changes_an_answer(source, looked_up):
         def get(key, value=value):
             return value
 
-        scope = Scope({"x": value}, {}, {"get": (get, 0)}, Memo())
+        functions = {"get": (get, 0), SIZES["get"]: (State({"k": value}).size, 0)}
+        scope = Scope({"x": value}, {}, functions, Memo())
         try:
             expected = cel.compile(source).execute(cel.Context(variables={"x": value}, functions={"get": get}))
         except Exception:
