@@ -97,7 +97,7 @@ class Criteria:
 
     def grades(self, *parts: Part) -> bool:
         """Whether any of these parts counts towards the reward."""
-        return any(part in self.basis and (self.has_target or part is not Part.STATE) for part in parts)
+        return not self.basis.isdisjoint(parts if self.has_target else set(parts) - {Part.STATE})
 
     @cached_property
     def key(self) -> str:

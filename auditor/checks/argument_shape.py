@@ -120,14 +120,9 @@ def _against_other_calls(case: Case, call: Call, may_be_misspelt: bool) -> Itera
             yield Weight.WEAK, f"is called by no other task. Did you mean {meant}?"
     if others < _ENOUGH:
         return
-    here = {
-        (name, json_type(value))
-        for sibling in case.evidence.calls
-        if sibling.action.name == action.name
-        for name, value in sibling.action.arguments.items()
-    }
+    here = case.evidence.argument_types
     elsewhere = {
-        name: {kind: tasks - ((name, kind) in here) for kind, tasks in kinds.items()}
+        name: {kind: tasks - ((action.name, name, kind) in here) for kind, tasks in kinds.items()}
         for name, kinds in usage.tasks_passing[action.name].items()
     }
     crowd = f"all {count(others, 'other task')} that call it"

@@ -1,6 +1,7 @@
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from auditor.benchmark import Attempt, Citation, Finding, Task, Weight
 from auditor.benchmark.values import count
@@ -76,13 +77,15 @@ def _near_copies(cases: list[Case]) -> Iterator[tuple[Case, list[Case]]]:
     test = [case for case in cases if "test" in case.task.splits]
     if not (train and test):
         return
-    words = {case: frozenset(Text(case.task.scenario.text).words) for case in train + test}
-    frequency = Counter(word for case in train for word in words[case])
+    # A set of words for every task would outweigh the tasks.
+    words = {case: tuple(map(sys.intern, set(Text(case.task.scenario.text).words))) for case in train + test}
+    frequency = Counter(chain.from_iterable(words[case] for case in train))
+    rarity = {word: rank for rank, word in enumerate(sorted(frequency, key=lambda word: (frequency[word], word)))}
 
     def keys(case: Case) -> list[Hashable]:
         usage = case.context.usage
         writes = frozenset(action.key for action in case.task.criteria.actions if usage.writes(action))
-        rare = sorted(words[case] & frequency.keys(), key=lambda word: (frequency[word], word))[:_RAREST]
+        rare = sorted(filter(rarity.__contains__, words[case]), key=rarity.__getitem__)[:_RAREST]
         return [(writes, case.task.initial.key, word) for word in rare]
 
     buckets = defaultdict(list)
@@ -90,15 +93,16 @@ def _near_copies(cases: list[Case]) -> Iterator[tuple[Case, list[Case]]]:
         for key in keys(case):
             buckets[key].append(case)
     for case in test:
-        candidates = dict.fromkeys(other for key in keys(case) for other in buckets[key][:_MOST_CANDIDATES])
-        twins = [
-            other
-            for other in candidates
-            if len(words[case] & words[other]) >= _NEAR * len(words[case] | words[other])
-            and _content(case.task) != _content(other.task)
-        ]
+        candidates = dict.fromkeys(other for key in keys(case) for other in buckets.get(key, [])[:_MOST_CANDIDATES])
+        own, content = set(words[case]), _content(case.task)
+        twins = [other for other in candidates if _are_near(own, words[other]) and content != _content(other.task)]
         if twins:
             yield case, twins
+
+
+def _are_near(words: set[str], others: tuple[str, ...]) -> bool:
+    shared = len(words.intersection(others))
+    return shared >= _NEAR * (len(words) + len(others) - shared)
 
 
 def _copy(case: Case, weight: float, message: str, subject: str, others: list[str]) -> Finding:

@@ -17,17 +17,25 @@ _MOST_CITED = 4
 
 
 def inspect(case: Case) -> Iterator[Finding]:
-    writes = case.evidence.writes
-    for number, call in enumerate(writes):
+    for call, last in _with_last_on_its_rows(case.evidence.writes):
         if case.steps[call.position].broken:
             continue
-        earlier = [other for other in writes[:number] if _may_share_a_row(call, other)]
-        if earlier and _repeats(case, call, earlier[-1]):
-            yield _finding(call, "repeats an earlier write", [cite_call(earlier[-1])])
+        if last and _repeats(case, call, last):
+            yield _finding(call, "repeats an earlier write", [cite_call(last)])
         elif _swaps_for_itself(call):
             yield _finding(call, "replaces each item with itself", [])
-        elif _meets_initial_state(case, call, earlier) and (places := _already_so(case, call)):
+        elif (places := _already_so(case, call)) and _meets_initial_state(case, call):
             yield _finding(call, "sets only what the database already holds", map(case.cite_db, places[:_MOST_CITED]))
+
+
+def _with_last_on_its_rows(writes: list[Call]) -> Iterator[tuple[Call, Call | None]]:
+    """Each write, with the latest one before it that may share a row with it."""
+    latest: dict[Record | None, Call] = {}
+    for call in writes:
+        rows = [record.root for record in call.records]
+        earlier = (latest[row] for row in rows or (None,) if row in latest)
+        yield call, max(earlier, key=lambda other: other.position, default=None)
+        latest |= dict.fromkeys([None, *rows], call)
 
 
 def _may_share_a_row(call: Call, other: Call) -> bool:
@@ -55,8 +63,9 @@ def _swaps_for_itself(call: Call) -> bool:
     return bool(pairs) and all(old == new for old, new in pairs)
 
 
-def _meets_initial_state(case: Case, call: Call, earlier: list[Call]) -> bool:
+def _meets_initial_state(case: Case, call: Call) -> bool:
     """Whether what the call sets is still as in the database: earlier calls set other fields only."""
+    earlier = [c for c in case.evidence.writes if c.position < call.position and _may_share_a_row(call, c)]
     if case.task.initial.calls or (earlier and case.steps[call.position].changes):
         return False
     fields = {name for name in _settings(call) if _place(call.records[0], name)}

@@ -1,10 +1,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from auditor.benchmark import Citation, Finding
+from auditor.benchmark import Citation, Finding, Task
 from auditor.benchmark.values import count, listing
-from auditor.checks.case import Case, Check, Context
-from auditor.evidence.text import Text, clip
+from auditor.checks.case import Check, Context
+from auditor.evidence.text import clip
 from auditor.sources import format_named
 
 LANGUAGE = "language"
@@ -71,10 +71,9 @@ def inspect(context: Context) -> Iterator[tuple[None, Finding]]:
         yield None, finding
 
 
-def unread(cases: Sequence[Case], checks: Sequence[Check]) -> Iterator[Finding]:
-    """What the checks that read English left out. Each citation is one check: `at` is its id."""
+def unread(tasks: Sequence[Task], checks: Sequence[Check]) -> Iterator[Finding]:
+    """What the checks that read English left out of tasks that are not. Each citation is one check: `at` is its id."""
     readers = [check for check in checks if check.reads_english]
-    tasks = [case.task for case in cases if not Text(case.task.scenario.text).is_english]
     if readers and tasks:
         yield CHECK.finding(
             0,

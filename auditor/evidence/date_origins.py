@@ -17,7 +17,7 @@ def of_date(sight: Sight, call: Call, path: Steps, value: str) -> Found:
     likely = _near_the_present(evidence, readings, today)
     texts = {Origin.SCENARIO: evidence.scenario, Origin.SETUP: evidence.setup, Origin.POLICY: sight.policy}
     for origin, text in texts.items():
-        if any(day.could_be(stated) for day in likely for stated in text.days):
+        if any(map(text.has_day, likely)):
             return origin, ()
     if at := _place_in(evidence.own, readings):
         return Origin.RECORD, at
@@ -37,8 +37,7 @@ def _today(sight: Sight, settings: Iterable[Record]) -> set[Day]:
 
 def _near_the_present(evidence: Evidence, readings: Sequence[Day], today: set[Day]) -> list[Day]:
     """`June 20` is a June 20 near the present, not one in any year."""
-    years = {day.year + step for day in (*today, *evidence.scenario.days) if day.year for step in (-1, 0, 1)}
-    years |= {day.year for row in evidence.own for day in row.days if day.year}
+    years = evidence.years | {day.year + step for day in today if day.year for step in (-1, 0, 1)}
     return [day for day in readings if not today or day.year in years or day.year in evidence.scenario.numbers]
 
 
@@ -48,7 +47,7 @@ def _place_in(rows: Iterable[Record], readings: Sequence[Day]) -> Steps | None:
 
 def _is_relative(evidence: Evidence, call: Call, value: str, likely: Sequence[Day], today: set[Day]) -> bool:
     """Whether the scenario counts to it: from today, from a date already known, or from one in the same call."""
-    passed = (other for earlier in evidence.calls[: call.position] for _, other in leaves(earlier.action.arguments))
+    passed = (other for other, position in evidence.first_passed.items() if position < call.position)
     known = {day for row in evidence.own for day in row.days}
     known.update(day for other in passed if other != value for day in as_days(other))
     in_call = (day for _, other in leaves(call.action.arguments) for day in as_days(other))

@@ -84,19 +84,20 @@ def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Co
             points[record.id] += _OWN_ID
     for owner in sorted({o for r in mentioned if r.kind != index.customer_kind for o in index.owners(r)}):
         points[owner] += _OWNED_ID
-    said, first_words = scenario.words, index.first_words
-    starts = [at for at, word in enumerate(said) if word in first_words]
-    sizes = range(2, scenario.longest_name + 1)
-    keys = {" ".join(said[at : at + size]): _NAME for size in sizes for at in starts if at + size <= len(said)}
+    keys = {span: _NAME for span in scenario.spans_from(index.first_words) if " " in span}
     keys |= {phrase(token): _EMAIL for token in scenario.tokens if "@" in token}
     keys |= {digits[-_PHONE_END:]: _PHONE for digits in scenario.digit_runs}
     for key, worth in keys.items():
         for customer in index.customers_called(key):
             points[customer.id] += worth
+    customers = list(filter(None, map(index.customer, points)))
+    if len(customers) < 2:
+        return next(iter(customers), None)
 
     def fit(customer: Record) -> tuple[int, bool]:
-        minor: tuple[Detail, ...] = ("postal code", "birth date")
-        extra = sum(states(scenario, kind, value) for kind in minor for _, value in customer.details.get(kind, ()))
+        extra = sum(states(scenario, kind, value) for kind, value in customer.minor_details)
         return points[customer.id] + extra, customer.id in acted_on
 
-    return max(filter(None, map(index.customer, points)), key=fit, default=None)
+    # In a large database a name has many bearers, and most are too far behind for any detail to count.
+    lead, _ = fit(max(customers, key=lambda customer: points[customer.id]))
+    return max((c for c in customers if points[c.id] + len(c.minor_details) >= lead), key=fit)

@@ -62,7 +62,10 @@ class Index(Ids):
         return max((kind for kind in scores if scores[kind]), key=scores.__getitem__, default=None)
 
     def customer(self, customer_id: str) -> Record | None:
-        return next((row for row in self.find(customer_id) if row.kind == self.customer_kind), None)
+        for row in self.find(customer_id):
+            if row.kind == self.customer_kind:
+                return row
+        return None
 
     def customers_called(self, key: str) -> list[Record]:
         """The customers with this name or email address (as a `phrase`), or this phone number (as digits)."""
@@ -154,3 +157,11 @@ class Index(Ids):
             if row.name:
                 named[phrase(row.name)].append(row)
         return ChainMap(dict(named), self._base.shared_by_name) if self._base else dict(named)
+
+    @cached_property
+    def name_starts(self) -> set[str]:
+        """The first words of the keys of `shared_by_name`."""
+        own = {phrase(row.name).partition(" ")[0] for row in self._by_owner.get(None, ()) if row.name}
+        if self._base is None:
+            return own
+        return self._base.name_starts if own <= self._base.name_starts else own | self._base.name_starts

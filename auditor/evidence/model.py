@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from auditor.benchmark import Action
-from auditor.benchmark.values import Steps, field_of
+from auditor.benchmark.values import Steps, field_of, leaves
 from auditor.errors import dotted
 from auditor.evidence.index import Index
 from auditor.evidence.records import Record
+from auditor.evidence.spelling import as_days
 from auditor.evidence.text import Text, phrase
+from auditor.evidence.usage import argument_types
 
 
 class Origin(StrEnum):
@@ -86,6 +88,37 @@ class Evidence:
         return [call for call in self.calls if call.writes]
 
     @cached_property
+    def written(self) -> set[Record]:
+        """The records that the writes name."""
+        return {record for call in self.writes for record in call.records}
+
+    @cached_property
+    def used_by_writes(self) -> set[Record]:
+        return {record for call in self.writes for record in self.used_by(call)}
+
+    def used_by(self, call: Call) -> list[Record]:
+        """What the rows that a call names refer to, such as the card that paid for an order."""
+        rows = (row for row in call.records if row.parent is None and row is not self.user)
+        return [record for row in rows for record in self.index.references(row)]
+
+    @cached_property
+    def argument_types(self) -> set[tuple[str, str, str]]:
+        """Each tool, argument and type that the calls have."""
+        return argument_types(call.action for call in self.calls)
+
+    @cached_property
+    def years(self) -> set[int]:
+        """Those of the user's records, and those in or beside the scenario's."""
+        stated = {day.year + step for day in self.scenario.days if day.year for step in (-1, 0, 1)}
+        return stated | {day.year for row in self.own for day in row.days if day.year}
+
+    @cached_property
+    def first_passed(self) -> dict[str, int]:
+        """Each date among the arguments, with the position of the first call that passes it."""
+        backwards = ((value, call) for call in reversed(self.calls) for _, value in leaves(call.action.arguments))
+        return {value: call.position for value, call in backwards if as_days(value)}
+
+    @cached_property
     def own(self) -> list[Record]:
         """The user's rows, profile first. Where no table holds customers, the rows that the task names."""
         if self.user is None:
@@ -102,8 +135,10 @@ class Evidence:
     @cached_property
     def spoken_of(self) -> list[Record]:
         """The shared rows that the scenario calls by name."""
-        names = self.index.shared_by_name
-        return [row for span in self.scenario.spans for row in names.get(span) or names.get(span[:-1], [])]
+        names, starts = self.index.shared_by_name, self.index.name_starts
+        # The last letter may be a plural's.
+        spans = self.scenario.spans_from({w for w in set(self.scenario.words) if w in starts or w[:-1] in starts})
+        return [row for span in spans for row in names.get(span) or names.get(span[:-1], [])]
 
     @cached_property
     def counterparts(self) -> list[Record]:

@@ -1,9 +1,8 @@
 """The other records that a call could have named, and what a scenario says to tell them apart."""
 
 import re
-from typing import Any
 
-from auditor.benchmark.values import Steps, is_number
+from auditor.benchmark.values import is_number
 from auditor.evidence.ids import nouns
 from auditor.evidence.model import Call, Evidence
 from auditor.evidence.records import Record
@@ -23,30 +22,25 @@ _BY_SIZE = re.compile(rf"\b{any_of('choices', 'sizes')}\b")
 
 def twins(evidence: Evidence, chosen: Record) -> list[Record]:
     """The user's records that nothing but a number in the id tells from `chosen`. It reads no language."""
-    if chosen.root not in evidence.own or not _content(chosen):
+    if chosen.root not in evidence.own or not chosen.content:
         return []
     siblings = chosen.parent.children if chosen.parent else evidence.own
-    written = {record for call in evidence.writes for record in call.records}
     alike = [
         other
         for other in siblings
         if other.kind == chosen.kind
-        and other not in written
-        and _content(other) == _content(chosen)
+        and other not in evidence.written
+        and other.content == chosen.content
         and _differ_by_number(other.id, chosen.id)
         and _referrers(evidence, other) == _referrers(evidence, chosen)
     ]
-    return [] if any(_is_pointed_at(evidence, record) for record in (chosen, *alike)) else alike
+    return alike if alike and not any(_is_pointed_at(evidence, record) for record in (chosen, *alike)) else []
 
 
 def has_promised_order(record: Record, told: Text) -> bool:
     """Whether the agent is told in which order such records are listed, so that `the earlier` has a meaning."""
     about_order = (Text(sentence) for sentence in told.sentences if _ORDERED.search(sentence))
     return any(nouns(record.kind) & sentence.stems for sentence in about_order)
-
-
-def _content(record: Record) -> dict[Steps, Any]:
-    return {path[len(record.path) :]: value for path, value in record.leaves if str(value) != record.id}
 
 
 def _differ_by_number(one: str, other: str) -> bool:
@@ -62,11 +56,9 @@ def _referrers(evidence: Evidence, record: Record) -> list[Record]:
 def _is_pointed_at(evidence: Evidence, record: Record) -> bool:
     """Whether the user knows the id, or the end of its number."""
     ending = "".join(_DIGITS.findall(record.id)[-1:])[-_SPOKEN_DIGITS:]
-    return evidence.scenario.has(record.id) or evidence.setup.has(record.id) or ending in _endings(evidence.scenario)
-
-
-def _endings(text: Text) -> set[str]:
-    return {number[-_SPOKEN_DIGITS:] for number in _DIGITS.findall(text.folded)}
+    if evidence.scenario.has(record.id) or evidence.setup.has(record.id):
+        return True
+    return any(number[-_SPOKEN_DIGITS:] == ending for number in evidence.scenario.integers)
 
 
 def unchosen_siblings(evidence: Evidence, call: Call, chosen: Record) -> list[Record]:
@@ -76,7 +68,7 @@ def unchosen_siblings(evidence: Evidence, call: Call, chosen: Record) -> list[Re
     others = [record for record in siblings if record.kind == chosen.kind and record not in call.records]
     if not others or _THE_OTHER.search(scenario.folded):
         return []
-    if chosen in _used_by(evidence, [call]) and _AS_BEFORE.search(scenario.folded):
+    if chosen in evidence.used_by(call) and _AS_BEFORE.search(scenario.folded):
         return []
     described = set(words_for(chosen, scenario))
     has_size = any(is_number(value) for _, value in chosen.leaves)
@@ -88,16 +80,11 @@ def unchosen_siblings(evidence: Evidence, call: Call, chosen: Record) -> list[Re
 
 def was_used_before(evidence: Evidence, call: Call, chosen: Record) -> bool:
     """Whether the record that the call changes already uses `chosen`."""
-    used = _used_by(evidence, [call])
+    used = evidence.used_by(call)
     if any(record.kind == chosen.kind for record in used):
         return chosen in used
     # A new purchase has no method of its own, so it follows the records that the other writes change.
-    return chosen in _used_by(evidence, evidence.writes)
-
-
-def _used_by(evidence: Evidence, calls: list[Call]) -> list[Record]:
-    rows = (row for call in calls for row in call.records if row.parent is None and row is not evidence.user)
-    return [record for row in rows for record in evidence.index.references(row)]
+    return chosen in evidence.used_by_writes
 
 
 def words_for(record: Record, scenario: Text) -> list[str]:
@@ -113,4 +100,4 @@ def _is_said(value: str, scenario: Text) -> bool:
         return True
     if len(parts) > 1 and initials.isalpha() and initials in scenario.tokens:
         return True
-    return joined.isalpha() and any(span.replace(" ", "") == joined for span in scenario.spans)
+    return joined.isalpha() and scenario.has_spaced(joined)

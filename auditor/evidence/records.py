@@ -15,6 +15,7 @@ from auditor.evidence.text import Text, phrase
 from auditor.words import words
 
 _KEY_ENDINGS = tuple(words("fields", "keys"))
+_MINOR_DETAILS: tuple[Detail, ...] = ("postal code", "birth date")
 _DIGIT = re.compile(r"\d")
 
 
@@ -41,6 +42,11 @@ class Record:
     @cached_property
     def leaves(self) -> list[tuple[Steps, Any]]:
         return list(leaves(self.data, self.path))
+
+    @cached_property
+    def content(self) -> dict[Steps, Any]:
+        """All but its id, by the path from the record."""
+        return {path[len(self.path) :]: value for path, value in self.leaves if str(value) != self.id}
 
     @cached_property
     def phrases(self) -> dict[str, Steps]:
@@ -70,6 +76,11 @@ class Record:
             if not (detail in ("name", "birth date") and int in map(type, steps[:-1])):
                 found[detail].append((self.path + steps, str(value)))
         return dict(found)
+
+    @cached_property
+    def minor_details(self) -> list[tuple[Detail, str]]:
+        """Those that identify nobody, but tell namesakes apart."""
+        return [(kind, value) for kind in _MINOR_DETAILS for _, value in self.details.get(kind, ())]
 
 
 def _details(node: Any, path: Steps, name: str) -> Iterator[tuple[Steps, Detail, Any]]:

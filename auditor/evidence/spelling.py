@@ -70,12 +70,16 @@ def foreign_date(lexicon: Lexicon) -> re.Pattern[str]:
 
 def as_days(value: object) -> list[Day]:
     """The readings of a value that is one full date, with or without a time; else nothing."""
-    if not isinstance(value, str) or not 8 <= len(value) <= 32 or not value[-1].isalnum():
-        return []
+    could_be_date = isinstance(value, str) and 8 <= len(value) <= 32 and value[-1].isalnum()
+    return list(_readings(value)) if could_be_date else []
+
+
+@lru_cache(maxsize=1 << 14)
+def _readings(value: str) -> tuple[Day, ...]:
     text = plain(value).lower()
     if not any(form.match(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_FIRST, _DAY_FIRST)):
-        return []
-    return [day for day in days_in(text) if day.year]
+        return ()
+    return tuple(day for day in days_in(text) if day.year)
 
 
 def times_in(text: str) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Prose, prepared for finding values in it and for quoting from it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property, lru_cache
 
 import Stemmer
@@ -100,6 +100,10 @@ class Text:
             run.endswith(digits) or (len(run) >= _SHORTEST_PHONE and digits.endswith(run)) for run in self.digit_runs
         )
 
+    def has_day(self, day: Day) -> bool:
+        """Whether a full date stands here, perhaps without its year or its month."""
+        return any(Day(year, month, day.day) in self.days for year in (day.year, None) for month in (day.month, None))
+
     def affirms(self, start: str) -> bool:
         """Whether a word begins with `start` (or is it, if it is short) in a clause that does not deny it."""
         wanted = phrase(start)
@@ -115,14 +119,18 @@ class Text:
     def quote(self, *values: str) -> str:
         """The first sentence that holds one of `values`, or else the first sentence."""
         for value in filter(self.has, values):
-            for sentence in self.sentences:
-                if Text(sentence).has(value):
-                    return sentence
+            for sentence in self._each_sentence:
+                if sentence.has(value):
+                    return sentence.raw
         return self.sentences[0] if self.sentences else ""
 
     @cached_property
     def sentences(self) -> list[str]:
         return [sentence for sentence in _SENTENCE_END.split(self.raw.strip()) if sentence]
+
+    @cached_property
+    def _each_sentence(self) -> list["Text"]:
+        return list(map(Text, self.sentences))
 
     @property
     def is_english(self) -> bool:
@@ -151,12 +159,28 @@ class Text:
         """How many of `words` a person's or a thing's name can take up."""
         return _NAME_CHARACTERS if UNSPACED.search(self.folded) else _NAME_WORDS
 
-    @cached_property
-    def spans(self) -> list[str]:
-        """Each run of words that is short enough to be a name."""
-        sizes = range(1, self.longest_name + 1)
-        runs = (run for size in sizes for run in zip(*(self.words[at:] for at in range(size)), strict=False))
+    def spans_from(self, first_words: Container[str]) -> list[str]:
+        """Each run of words that starts with one of these and is short enough to be a name, the shortest first."""
+        said, sizes = self.words, range(1, self.longest_name + 1)
+        starts = [at for at, word in enumerate(said) if word in first_words]
+        runs = (said[at : at + size] for size in sizes for at in starts if at + size <= len(said))
         return list(dict.fromkeys(map(" ".join, runs)))
+
+    def has_spaced(self, word: str) -> bool:
+        """Whether `word` stands here whole or in a few pieces, as `master card` does for `mastercard`."""
+        if word not in self._unspaced:
+            return False
+        beginnings = {word[:size] for size in range(1, len(word) + 1)}
+        return any(span.replace(" ", "") == word for span in self.spans_from(beginnings))
+
+    @cached_property
+    def _unspaced(self) -> str:
+        return "".join(self.words)
+
+    @cached_property
+    def integers(self) -> frozenset[str]:
+        """Each run of digits."""
+        return frozenset(re.findall(r"\d+", self.folded))
 
     @cached_property
     def stems(self) -> frozenset[str]:

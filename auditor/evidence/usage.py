@@ -1,7 +1,7 @@
 """How a benchmark uses its tools: which of them write, and what their arguments usually are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from auditor.benchmark import Action, Benchmark, Task
@@ -15,6 +15,10 @@ _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", l
 
 def json_type(value: Any) -> str:
     return _JSON_TYPES.get(type(value), "null")
+
+
+def argument_types(calls: Iterable[Action]) -> set[tuple[str, str, str]]:
+    return {(call.name, name, json_type(value)) for call in calls for name, value in call.arguments.items()}
 
 
 def _strings(call: Action) -> Iterator[tuple[Steps, str]]:
@@ -49,8 +53,7 @@ class Usage:
         """A task counts once for each tool, type and string, however often it repeats them."""
         calls = (*task.criteria.actions, *task.criteria.assertions)
         self.tasks_calling.update({call.name for call in calls})
-        types = {(call.name, name, json_type(value)) for call in calls for name, value in call.arguments.items()}
-        for tool, name, kind in types:
+        for tool, name, kind in argument_types(calls):
             self.tasks_passing[tool][name][kind] += 1
         values = {(call.name, field_of(path), value) for call in calls for path, value in _strings(call)}
         for tool, field, value in values:

@@ -26,27 +26,29 @@ def _hear(cases: Sequence[Case], earlier: Findings, options: Options) -> Testimo
     for check in CHECKS:
         for about, finding in check.on_set(context) if check.on_set else ():
             findings[about].append(finding)
-    findings[None] += unread(cases, CHECKS)
     judge = local.LocalJudge(context.benchmark.policy)
     # Judges and runs read the evidence again, so a set that is small enough keeps it for them.
     keep = bool(options.judges or options.runs) and len(cases) <= _MOST_KEPT
 
-    def inspect(case: Case) -> tuple[list[Finding], Verdict]:
+    def inspect(case: Case) -> tuple[list[Finding], Verdict, bool]:
         found = [finding for check in CHECKS if check.on_task for finding in check.on_task(case)]
         known = (*earlier.get(case, ()), *findings.get(case, ()), *found)
         verdict = judge(case, at_levels((finding for finding in known if not finding.refuted), options.levels))
+        is_english = case.evidence.scenario.is_english
         if not keep:
             case.release()
-        return found, verdict
+        return found, verdict, is_english
 
     # Forked workers would all talk to the open tools over one pipe, and would keep a plug-in's faults to themselves.
     cannot_fork = context.toolbox is not None or any(case.task.format not in FORMATS for case in cases)
     in_one_process = keep or cannot_fork or len(cases) < _LEAST_SPREAD
     inspected = list(map(inspect, cases)) if in_one_process else spread(inspect, cases)
-    verdicts = {}
-    for case, (found, verdict) in zip(cases, inspected, strict=True):
+    verdicts, foreign = {}, []
+    for case, (found, verdict, is_english) in zip(cases, inspected, strict=True):
         findings[case] += found
         verdicts[case] = verdict
+        foreign += [] if is_english else [case.task]
+    findings[None] += unread(foreign, CHECKS)
     return Testimony(findings=doubted(context, findings), verdicts={local.NAME: verdicts})
 
 
