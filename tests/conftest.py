@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 import shutil
@@ -9,21 +10,34 @@ from json import loads
 from pathlib import Path
 
 import pytest
-from support import SHARED
+from support import SHARED, provided
 
 from auditor.cli import main
+
+pytest_plugins = ["needs"]
 
 
 def pytest_configure():
     # A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(200_000, 50, 50)  # as the first test of a command would, for all the tests after it
+
+
+def pytest_sessionfinish():
+    # pytest collects garbage several times as it exits, and xdist sends Ctrl-C to a worker that takes 5 s to exit.
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
-    """No test sees the user's cache, data, keys or plug-ins, and none downloads a benchmark."""
+def isolated(tmp_path_factory, monkeypatch, request):
+    """No test sees the user's cache, data, keys or plug-ins. Public benchmarks are there only if it asks for `data`."""
     monkeypatch.setenv("AUDIT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.setenv("AUDIT_DATA_DIR", str(SHARED / "data"))
+    if "data" in request.fixturenames:
+        monkeypatch.setenv("AUDIT_DATA_DIR", str(SHARED / "data"))
+    else:
+        monkeypatch.delenv("AUDIT_DATA_DIR", raising=False)
+        monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("AUDIT_SKIP_PLUGINS", "all")
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.setenv("LINES", "24")
@@ -37,27 +51,20 @@ def isolated(tmp_path_factory, monkeypatch):
 def data():
     """The folder of public benchmarks and runs. Ask for it in every test that reads them."""
     if not (SHARED / "data").is_dir():
-        reason = "needs the public data in ../shared/data"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        pytest.skip("needs the public data in ../shared/data")
     return SHARED / "data"
 
 
 @pytest.fixture(scope="session")
 def tau():
     """A Python that has τ v0.2."""
-    if not (python := os.environ.get("AUDIT_TEST_TAU_PYTHON")):
-        reason = "needs AUDIT_TEST_TAU_PYTHON, which .ci/tau prints"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return python
+    return provided("AUDIT_TEST_TAU_PYTHON", "tau")
 
 
 @pytest.fixture(scope="session")
 def bfcl():
     """A Python that has bfcl-eval, without the dependencies that only its model clients need."""
-    if not (python := os.environ.get("AUDIT_TEST_BFCL_PYTHON")):
-        reason = "needs AUDIT_TEST_BFCL_PYTHON, which .ci/bfcl prints"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return python
+    return provided("AUDIT_TEST_BFCL_PYTHON", "bfcl")
 
 
 @pytest.fixture(scope="session")
@@ -71,8 +78,7 @@ def bfcl_sets(bfcl):
 def inspect_logs(tmp_path_factory):
     """By eval, the log that a real `inspect eval` wrote with its mock model. `sums.json` is in the JSON format."""
     if not importlib.util.find_spec("inspect_ai"):
-        reason = "needs the extra `inspect`"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        pytest.skip("needs the extra `inspect`")
     folder = tmp_path_factory.mktemp("inspect")
     shutil.copy(Path(__file__).with_name("inspect_evals.py"), folder)
     own = {name: value for name, value in os.environ.items() if not name.startswith("INSPECT_")}

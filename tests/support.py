@@ -60,7 +60,6 @@ def found(task_report, check):
     return [finding for finding in task_report.findings if finding.check == check]
 
 
-def missing(what):
-    """Skip the test for want of `what`, or fail it where nothing may be left out."""
-    stop = pytest.fail if os.environ.get("CI") and SHARED.is_dir() else pytest.skip
-    stop(f"needs {what}")
+def provided(variable, script):
+    """The value of a variable that a script in .ci/ prints. Without it, the test is skipped."""
+    return os.environ.get(variable) or pytest.skip(f"needs {variable}, which .ci/{script} prints")

@@ -1,7 +1,6 @@
 """Both SDKs against a real llama.cpp server. The model is tiny: this proves the plumbing, not the verdicts."""
 
 import json
-import os
 import re
 import shutil
 import socket
@@ -14,6 +13,7 @@ from http.client import HTTPConnection
 import pytest
 from llm.shop import by_good, unassessed
 from llm.talk import LOOK, converse
+from support import provided
 
 from auditor.files import datasets_dir
 from auditor.judges.schema import Judgement
@@ -37,10 +37,7 @@ class Brief(Judgement):
 
 @pytest.fixture
 def llama(tmp_path):
-    program, model = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_MODEL")
-    if not (program and model):
-        reason = "needs LLAMA_SERVER and LLAMA_MODEL, which .ci/llama prints"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    program, model = provided("LLAMA_SERVER", "llama"), provided("LLAMA_MODEL", "llama")
 
     @contextmanager
     def serving(*options):

@@ -1,9 +1,8 @@
-import os
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support import missing
+from support import provided
 
 # Chromium would otherwise call home as it starts.
 _QUIET = [
@@ -17,12 +16,12 @@ _WINDOW = {"width": 1300, "height": 900}
 
 
 def _chromium(playwright):
-    program = shutil.which("chromium") or missing("chromium on PATH, which .ci/browser installs")
+    program = shutil.which("chromium") or pytest.skip("needs chromium on PATH, which .ci/browser installs")
     return playwright.chromium.launch(executable_path=program, args=_QUIET)
 
 
 def _firefox(playwright):
-    program = os.environ.get("AUDIT_TEST_FIREFOX") or missing("AUDIT_TEST_FIREFOX, which .ci/browser prints")
+    program = provided("AUDIT_TEST_FIREFOX", "browser")
     # This channel drives a stock Firefox over WebDriver BiDi. It ignores `color_scheme`.
     return playwright.firefox.launch(executable_path=program, channel="moz-firefox")
 

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -9,7 +8,7 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 from markdown_it import MarkdownIt
-from support import DEMO, audited
+from support import DEMO, audited, provided
 
 from auditor.report.markdown import as_markdown
 
@@ -17,11 +16,8 @@ MARKUP = "=1+1 | <b>x</b> [a](b) `c` **d** {0} @someone #12 www.example.com \x1b
 
 
 @pytest.fixture
-def schema():
-    if not (file := os.environ.get("AUDIT_TEST_SARIF_SCHEMA")):
-        reason = "needs the SARIF schema; .ci/browser fetches it"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    return json.loads(Path(file).read_bytes())
+def sarif_schema():
+    return json.loads(Path(provided("AUDIT_TEST_SARIF_SCHEMA", "sarif")).read_bytes())
 
 
 @pytest.fixture
@@ -44,9 +40,9 @@ def places(cli, source):
 @pytest.mark.parametrize(
     "command", [["run"], ["check", "--min", "clarity=5"], ["check", "--task", "swap-bike"]], ids=" ".join
 )
-def test_sarif_is_valid(cli, schema, command):
+def test_sarif_is_valid(cli, sarif_schema, command):
     log = cli(*command, "demo", "--format", "sarif").json
-    jsonschema.validate(log, schema)
+    jsonschema.validate(log, sarif_schema)
     run = log["runs"][0]
     assert {result["ruleId"] for result in run["results"]} == {rule["id"] for rule in run["tool"]["driver"]["rules"]}
 
