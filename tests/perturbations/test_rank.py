@@ -25,6 +25,7 @@ def test_the_expected_order_takes_a_folder_however_it_is_spelt(cli, sets, monkey
     assert study["ordering"]["sound"] == 1
 
 
+@pytest.mark.server
 def test_a_model_that_judges_its_own_tasks_draws_a_warning(cli, sets, tmp_path):
     with FakeVendor() as server:
         own, other = (

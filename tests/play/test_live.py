@@ -19,6 +19,7 @@ def command(server, model):
 
 
 @pytest.mark.parametrize("vendor", VENDORS)
+@pytest.mark.server
 def test_each_sdk_plays_the_demo_to_a_pass(cli, vendor):
     with FakeVendor(players) as server:
         result = cli(*command(server, MODELS[vendor]), "--trials", 2)
@@ -28,6 +29,7 @@ def test_each_sdk_plays_the_demo_to_a_pass(cli, vendor):
     assert {call.vendor for call in server.calls} == {vendor}
 
 
+@pytest.mark.server
 def test_after_a_kill_only_the_calls_in_flight_are_repeated(cli):
     def hang_after_two_results(call):
         return HANG if sum(role == "tool" for role, _, _ in call.history) == 2 else players(call)

@@ -19,6 +19,7 @@ def baker(request):
 
 
 @pytest.mark.parametrize("vendor", ["openai", "anthropic"])
+@pytest.mark.server
 def test_one_turn_is_played_with_no_user_and_no_replay(cli, tmp_path, vendor):
     earlier = [{"role": "system", "content": "Be brief."}, user("Hello."), {"role": "assistant", "content": "Yes?"}]
     source, out = ovens(tmp_path, 2, earlier), tmp_path / "out"

@@ -71,6 +71,7 @@ def test_a_finding_is_not_fixed_by_switching_its_plug_in_off(cli, example, tmp_p
     assert not findings["fixed"] and [entry["check"] for entry in findings["unchecked"]] == [CHECK]
 
 
+@pytest.mark.install
 def test_installed_from_wheels_outside_the_checkout(tmp_path):
     wheels, site = tmp_path / "wheels", tmp_path / "site"
     environment = {name: value for name, value in os.environ.items() if name != "AUDIT_SKIP_PLUGINS"}

@@ -140,6 +140,7 @@ def model(*methods):
 
 
 @pytest.mark.parametrize(("second", "is_mended"), [("card_5093", True), ("card_0001", False)])
+@pytest.mark.server
 def test_a_rejected_repair_goes_back_to_the_model_once(cli, second, is_mended):
     asked, answer = [], model("card_0000", second)
     with FakeVendor(lambda request: asked.append(request.schema) or answer(request)) as vendor:
