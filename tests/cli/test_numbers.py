@@ -57,6 +57,7 @@ def test_so_is_one_inside_a_value(cli, command, named, value):
         assert result.status == 2 and named in result.err
 
 
+@pytest.mark.server
 def test_a_huge_limit_is_no_limit(cli):
     with FakeVendor() as server:
         limits = ("--timeout", "1e300", "--replay-timeout", "1e300", "--concurrency", 10**9)
