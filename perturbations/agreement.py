@@ -12,11 +12,14 @@ from auditor.judges.verdict import TASK_METRICS
 from auditor.report.console import figure
 from auditor.report.model import Report, TaskReport
 from auditor.report.study import Plot, Series, Study, Table, interval_cells, with_interval
-from perturbations.labels import Label
-from perturbations.levels import SIGNIFICANT, judge_of, lowest_score
+from auditor.report.terms import metric_terms
+from perturbations.labels import Label, origin_of
+from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, verdict_headline
 from perturbations.sufficiency import no_verdict, too_few_labels, too_few_scores
 
 _WORST = 10
+_STATISTICS = ("AUROC", "precision", "recall", "F1", "Cohen's κ", "Kendall τ-b, Spearman", "interval", "p")
+_DISAGREEMENT_WORDS = {"finding": "The check behind the task's gravest finding."}
 
 
 def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int = 0) -> Study:
@@ -83,13 +86,35 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
         for metric, row in by_metric.items()
     ]
     tables = [
-        Table("classes", "Flagged in each class, with 95% Wilson intervals", recall),
-        Table("metrics", "Scores against the raters' mean", scored),
-        Table("disagreements", "Worst disagreements", worst, shown=5),
+        Table(
+            "classes",
+            "Flagged in each class, with 95% Wilson intervals",
+            recall,
+            terms=[f"label: {name}" for name in classes],
+        ),
+        Table("metrics", "Scores against the raters' mean", scored, terms=metric_terms(data["judges"], *by_metric)),
+        Table("disagreements", "Worst disagreements", worst, shown=5, meanings=_DISAGREEMENT_WORDS),
     ]
     title = f"Agreement with labels: {source}, judge {judge_of(pairs[0][0])}"
     conclusions = _conclusions(data, undecided)
-    return Study("validate", title, data, conclusions, tables, _plot(truth, tasks, by_metric), incomplete)
+    return Study(
+        "validate",
+        title,
+        data,
+        conclusions,
+        tables,
+        _plot(truth, tasks, by_metric),
+        incomplete,
+        headline=verdict_headline(data["passed"], conclusions[-1], *_flag_counts(truth, tasks)),
+        about=origin_of([label for own in labelled.values() for label in own]),
+        terms=["judge", "flagged", "risk", *_STATISTICS],
+    )
+
+
+def _flag_counts(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> list[str]:
+    broken, fine = ([tasks[key].flagged for key in truth if truth[key] is side] for side in (True, False))
+    counts = f"{sum(broken):,} of the {len(broken):,} tasks labelled broken, and {sum(fine):,} of the {len(fine):,}"
+    return [f"It flags {counts} labelled fine."] if truth else []
 
 
 def _beyond_chance(found: Mapping[str, Any], level: float = SIGNIFICANT) -> bool:
@@ -199,7 +224,13 @@ def _plot(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport], by_metric:
     cuts = [2.0, *sorted({*fine, *broken}, reverse=True)]
     x, y = ([fmean(risk >= cut for risk in risks) for cut in cuts] for risks in (fine, broken))
     curves = [Series("risk", x, [*y]), Series("chance", [0, 1], [0, 1])]
-    return Plot("lines", "share of fine tasks above a threshold", "share of broken tasks above it", curves)
+    return Plot(
+        "lines",
+        "share of fine tasks above a threshold",
+        "share of broken tasks above it",
+        curves,
+        "How well risk separates broken tasks from fine ones",
+    )
 
 
 def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:

@@ -89,7 +89,9 @@ def controls_table(controls: Sequence[Mapping[str, Any]], noise: Mapping[str, An
         {"control": row["name"], "made": row["made"], "changed": row["changed"], "p": row.get("p")}
         for row in [*controls, *([noise] if noise else [])]
     ]
-    return Table("controls", "Controls, which should change no more findings than asking again does", rows)
+    title = "Controls, which should change no more findings than asking again does"
+    meanings = {"made, changed": "The tasks that got the control, and those whose findings then differed."}
+    return Table("controls", title, rows, terms=["control", "noise", "p"], meanings=meanings)
 
 
 def control_lines(controls: Sequence[Mapping[str, Any]], noise: Mapping[str, Any] | None) -> list[str]:

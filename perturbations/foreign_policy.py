@@ -11,10 +11,15 @@ from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.figures import is_local, study_notes
 from auditor.report.study import Study
-from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable
+from auditor.report.terms import metric_terms
+from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, verdict_headline
 from perturbations.sufficiency import no_verdict, too_few_compared
 
 _FIT_TOLERANCE = 1.0
+_ABOUT = (
+    "The tasks were given another domain's policy. The judge passes if policy, complexity and coverage fall, "
+    f"and fit, which does not depend on the policy, moves by at most {_FIT_TOLERANCE:g}."
+)
 
 
 def policy_study(
@@ -95,7 +100,19 @@ def policy_study(
     title = f"The policy of {other.benchmark.name} on {intact.source}, judge {judge_of(intact)}"
     tables = [levels.table(), levels.task_table(["fit", "policy", "complexity"])]
     plot = levels.plot("tasks under the foreign policy (%)")
-    return Study("policy", title, data, [*conclusions, undecided or verdicts[bool(passed)]], tables, plot, incomplete)
+    verdict = undecided or verdicts[bool(passed)]
+    return Study(
+        "policy",
+        title,
+        data,
+        [*conclusions, verdict],
+        tables,
+        plot,
+        incomplete,
+        headline=verdict_headline(passed, verdict),
+        about=_ABOUT,
+        terms=["judge", "damaged", *metric_terms(intact.judges, *outcomes), "p"],
+    )
 
 
 def _lacking(levels: Levels, outcomes: Mapping[str, bool | None]) -> str | None:

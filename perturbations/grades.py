@@ -13,7 +13,7 @@ from auditor.benchmark.values import count
 from auditor.errors import AuditError
 from auditor.files import read_json
 from auditor.report.console import figure
-from auditor.report.study import Study, Table, interval_cells
+from auditor.report.study import Headline, Study, Table, interval_cells
 from auditor.runs.model import is_pass
 from auditor.sources.sheet import Row, heading, read_sheet
 from auditor.words import words
@@ -155,8 +155,21 @@ def grades_study(pairs: Sequence[tuple[SavedGrades, Path]]) -> Study:
         for name, found in graders.items()
     ]
     data = {"labels": len(scored), "not_assessed": missing, **graders, "p_value": p_value, "disagreements": apart}
-    tables = [Table("grades", "Agreement, with 95% intervals", rows), Table("disagreements", "Disagreements", apart)]
-    return Study("validate", "Grades against people's", data, conclusions, tables)
+    meanings = {"wrong passes, wrong fails": "Trials that it passed, or failed, against the label."}
+    tables = [
+        Table("grades", "Agreement, with 95% intervals", rows, terms=["interval", "Cohen's κ"], meanings=meanings),
+        Table("disagreements", "Disagreements", apart, terms=["void"]),
+    ]
+    return Study(
+        "validate",
+        "Grades against people's",
+        data,
+        conclusions,
+        tables,
+        headline=Headline(conclusions[0]),
+        about=f"The labels are grades of single trials, from {', '.join(file.name for _, file in pairs)}.",
+        terms=["trial", "recorded", "corrected", "p"],
+    )
 
 
 def _agreement(labels: Sequence[_Labelled], grades: Sequence[str | None]) -> dict[str, Any]:

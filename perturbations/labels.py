@@ -35,6 +35,19 @@ class Label:
     scores: dict[str, float] = field(default_factory=dict)
     group: str | None = None
     """The class that recall is reported for, where it is finer than broken or fine."""
+    origin: str = field(default="", compare=False)
+    """The file or the later version that it comes from."""
+
+
+def origin_of(labels: Sequence[Label]) -> str:
+    origins = ", ".join(dict.fromkeys(label.origin for label in labels if label.origin))
+    if any(label.group for label in labels):
+        return (
+            f"Nobody labelled these tasks: the labels come from what changed in a later version ({origins}). "
+            "A task that it left alone may still be broken, so precision is understated."
+        )
+    raters = ", ".join(sorted({label.rater for label in labels if label.rater})) or "not named"
+    return f"The labels come from {origins or 'the caller'}. Raters: {raters}."
 
 
 def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]:
@@ -60,7 +73,7 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
                 lapsed += 1
                 continue
             task_id = by_fingerprint[fingerprint]
-        label = Label(task_id, row.word("rater"), broken, scores)
+        label = Label(task_id, row.word("rater"), broken, scores, origin=file.name)
         if label.task_id not in known:
             unknown.append(row)
         elif labels.setdefault((label.task_id, label.rater), label) != label:
@@ -99,7 +112,7 @@ def labels_from_fixes(cases: Sequence[Case], newer: Benchmark) -> list[Label]:
         task = case.task
         change = change_between(task, later[task.id], case.context.usage.writes) if task.id in later else "removed"
         broken = {"outcome": True, "wording": True, "untouched": False}.get(change)
-        labels.append(Label(task.id, broken=broken, group=change))
+        labels.append(Label(task.id, broken=broken, group=change, origin=newer.name))
     return labels
 
 

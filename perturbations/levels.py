@@ -13,7 +13,8 @@ from auditor.judges.verdict import TASK_METRICS, Verdict
 from auditor.report.build import set_metrics
 from auditor.report.figures import is_local
 from auditor.report.model import Report, TaskReport
-from auditor.report.study import Plot, Series, Table, interval_cells
+from auditor.report.study import Headline, Plot, Series, Table, interval_cells
+from auditor.report.terms import metric_terms
 
 RATES = (0.2, 0.4, 0.6, 0.8)
 SIGNIFICANT = 0.05
@@ -42,6 +43,10 @@ def readable(cases: Sequence[Case]) -> list[Case]:
 
 def judge_of(report: Report) -> str:
     return ", ".join([name for name in report.judges if name != "local"] or report.judges)
+
+
+def verdict_headline(passed: bool | None, verdict: str, *details: str) -> Headline:
+    return Headline(verdict, details, "undecided" if passed is None else "pass" if passed else "fail")
 
 
 def lowest_score(task: TaskReport) -> float | None:
@@ -115,7 +120,8 @@ class Levels:
             for metric in TASK_METRICS:
                 row |= interval_cells(metric, level["metrics"].get(metric), level["intervals"][metric])
             rows.append(row | {"coverage": level["metrics"].get("coverage")})
-        return Table("levels", "Means by rate of damage, with 95% bootstrap intervals", rows)
+        terms = ["rate of damage", "interval", *metric_terms(self.intact.judges, *TASK_METRICS, "coverage"), "n/a"]
+        return Table("levels", "Means by rate of damage, with 95% bootstrap intervals", rows, terms=terms)
 
     def task_table(self, metrics: Sequence[str]) -> Table:
         rows = []
@@ -124,8 +130,8 @@ class Levels:
             row: dict[str, Any] = {"task_id": before.id, "from_rate": min(r for r, m in self.members.items() if n in m)}
             for metric in metrics:
                 row |= {f"{metric}_intact": before.scores.get(metric), f"{metric}_damaged": after.scores.get(metric)}
-            rows.append(row | {"risk_intact": before.risk, "risk_damaged": after.risk})
-        return Table("tasks", "Damaged tasks", rows, shown=0)
+            rows.append(row | {"risk_intact": before.risk, "risk_damaged": after.risk, "flagged": after.flagged})
+        return Table("tasks", "Damaged tasks", rows, shown=0, terms=["rate of damage", "risk", "flagged"])
 
     def plot(self, x_label: str) -> Plot:
         series = [
@@ -137,4 +143,4 @@ class Levels:
             )
             for metric in TASK_METRICS
         ]
-        return Plot("lines", x_label, "mean", series)
+        return Plot("lines", x_label, "mean", series, "Mean scores as more tasks are damaged")

@@ -24,12 +24,17 @@ from perturbations.controls import (
     new_findings,
     noise_of,
 )
-from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable, why_unscored
+from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, readable, verdict_headline, why_unscored
 from perturbations.mutation import Material, Mutant, Operator
 from perturbations.operators import BREAK_A_RULE_OR_AN_ID, CONTROLS, OPERATORS
 from perturbations.sufficiency import no_verdict, too_few_compared
 
 _MOSTLY, _RELIABLY = 0.5, 0.9
+_HARD_FACTS = "break a rule or an id"
+_ABOUT = (
+    "Small defects were planted in copies of the tasks. The judge passes if it catches at least half of them, "
+    "well above the controls, and its own scores fall on them."
+)
 _NO_MUTANT = "no task grades anything that an operator can damage"
 
 
@@ -86,7 +91,7 @@ def mutation_study(
     operators = [_caught(op.name, [t for t in trials if t.operator == op.name]) for op in suited]
     mutated = [trial for trial in trials if trial.operator in {op.name for op in OPERATORS}]
     overall = _caught("all", mutated)
-    hard_facts = _caught("break a rule or an id", [t for t in mutated if t.operator in BREAK_A_RULE_OR_AN_ID])
+    hard_facts = _caught(_HARD_FACTS, [t for t in mutated if t.operator in BREAK_A_RULE_OR_AN_ID])
     controls, noise = controls_of(trials, repeats), noise_of(repeats)
     # Findings that come and go at random would "catch" mutants too, so the controls set the bar.
     bar = 2 * chance_of_a_change(controls, noise)
@@ -115,9 +120,11 @@ def mutation_study(
         "",
         "share caught",
         [Series("caught", *([row[k] for row in operators] for k in ("name", "rate", "interval")))],
+        "Share of mutants caught, by operator",
     )
     unscored = why_unscored(intact) if mutated and undecided else []
     conclusions = _conclusions(data, suited, unscored, undecided, is_complete=not incomplete)
+    flagged = f"{overall['flagged']:,} of those caught are also flagged."
     return Study(
         "mutate",
         title,
@@ -126,6 +133,9 @@ def mutation_study(
         _tables([*operators, hard_facts, overall], controls_table(controls, noise), trials),
         plot,
         incomplete,
+        headline=verdict_headline(passed, conclusions[-1], conclusions[0], flagged),
+        about=_ABOUT,
+        terms=["judge", "mutant", "caught", "flagged", "control", "interval", "p"],
     )
 
 
@@ -177,8 +187,12 @@ def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial
         for trial in trials
         if trial.operator != REORDERED
     ]
+    made = {row["name"] for row in operators}
+    meanings = {"made, rate": "The number of mutants, and the share of them that was caught, from 0 to 1."}
+    meanings |= {operator.name: f"Plants {operator.defect}." for operator in OPERATORS if operator.name in made}
+    meanings[_HARD_FACTS] = f"The mutants of {' and '.join(BREAK_A_RULE_OR_AN_ID)} together."
     return [
-        Table("operators", "Mutants caught, with 95% Wilson intervals", rates),
+        Table("operators", "Mutants caught, with 95% Wilson intervals", rates, terms=["operator"], meanings=meanings),
         controls,
         Table("mutants", "Each mutant", each, shown=0),
     ]

@@ -12,7 +12,8 @@ from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.figures import study_notes
 from auditor.report.model import Report
-from auditor.report.study import Plot, Series, Study, Table, interval_cells
+from auditor.report.study import Headline, Plot, Series, Study, Table, interval_cells
+from auditor.report.terms import metric_terms
 from perturbations.levels import scores_of
 from perturbations.sufficiency import FEWEST_TASKS
 
@@ -87,10 +88,31 @@ def rank_study(
     ]
     title = f"Task sets side by side, judge {', '.join(judge.name for judge in judges) or 'local'}"
     tables = [
-        Table("sets", "The sets; sound is the share of assessed tasks not flagged", sizes),
-        Table("means", "Means over the tasks assessed, with 95% bootstrap intervals", means),
+        Table("sets", "The sets; sound is the share of assessed tasks not flagged", sizes, terms=["malformed"]),
+        Table("means", "Means over the tasks assessed, with 95% bootstrap intervals", means, terms=["interval", "n/a"]),
     ]
-    return Study("rank", title, data, conclusions, tables, Plot("bars", "", "mean", series), incomplete)
+    return Study(
+        "rank",
+        title,
+        data,
+        conclusions,
+        tables,
+        Plot("bars", "", "mean", series, "Mean scores of each set"),
+        incomplete,
+        headline=_headline(rows, ordering if expected else {}, is_doubtful=bool(warnings or incomplete)),
+        about="Each set was audited by the same judge. There is no pass or fail.",
+        terms=["judge", "sound", "flagged", *metric_terms(report.judges, *TASK_METRICS, "coverage")],
+    )
+
+
+def _headline(rows: dict[str, dict[str, Any]], ordering: dict[str, float | None], is_doubtful: bool) -> Headline:
+    sound = {name: share for name, row in rows.items() if (share := row["metrics"]["sound"]) is not None}
+    if not sound:
+        return Headline("No set was assessed, so none is ranked.", tone="undecided")
+    shares = ", ".join(f"{name} {sound[name]:.0%}" for name in sorted(sound, key=lambda name: -sound[name]))
+    in_order = ", ".join(metric for metric, share in ordering.items() if share == 1) or "none"
+    details = [f"Metrics that put the sets in the expected order: {in_order}."] if ordering else []
+    return Headline(f"Share of sound tasks: {shares}.", details, "undecided" if is_doubtful else "plain")
 
 
 def _flags(report: Report) -> list[bool]:

@@ -15,13 +15,27 @@ from auditor.pipeline import Examiner, examine
 from auditor.report.console import figure
 from auditor.report.figures import study_notes
 from auditor.report.study import Study
-from perturbations.levels import RATES, SIGNIFICANT, Levels, judge_of, readable, scores_of, why_unscored
+from auditor.report.terms import metric_terms
+from perturbations.levels import (
+    RATES,
+    SIGNIFICANT,
+    Levels,
+    judge_of,
+    readable,
+    scores_of,
+    verdict_headline,
+    why_unscored,
+)
 from perturbations.mutation import with_criteria
 from perturbations.sufficiency import no_verdict, too_few_compared
 
 _PASSING_AUROC = 0.7
 _CANDIDATES = 25
 _RAREST = 5
+_ABOUT = (
+    "Pairs of tasks exchanged their expected outcomes, so each is broken. The judge passes if fit falls at every "
+    f"step, with p below {SIGNIFICANT}, and its AUROC is at least {_PASSING_AUROC}. It can pass and still miss tasks."
+)
 
 
 def graded_outcome(case: Case) -> Hashable:
@@ -156,6 +170,8 @@ def swap_study(
         f"Fit {'falls' if falls else 'does not fall'} at every step; trend over tasks p = {figure(trend_p, '.2g')}.",
         f"AUROC of fit, damaged against intact: {figure(auroc)}; among tasks given a write: {figure(auroc_writes)}.",
     ]
+    unflagged = [task.id for task in damaged.tasks if not task.flagged]
+    missed = f"{len(unflagged):,} of the {len(donors):,} swapped tasks stay unflagged{' so far' * bool(incomplete)}."
     conclusions = [
         *study_notes(intact.judges),
         # Figures on the few tasks that happen to have a score would mislead.
@@ -166,6 +182,7 @@ def swap_study(
             if len(pairs) < max(wanted.values())
             else []
         ),
+        missed,
         undecided
         or f"The judge {'passes: it notices' if noticed else 'fails: it does not reliably notice'} swapped outcomes.",
     ]
@@ -182,8 +199,21 @@ def swap_study(
         "auroc": auroc,
         "auroc_given_write": auroc_writes,
         "passed": None if undecided else noticed,
+        "unflagged": unflagged,
         "swaps": [[a.task.id, b.task.id] for a, b in pairs],
     }
     title = f"Swapped outcomes{' between similar tasks' * hard}: {intact.source}, judge {judge_of(intact)}"
     tables = [levels.table(), levels.task_table(["fit"])]
-    return Study("swap", title, data, conclusions, tables, levels.plot("tasks with another's outcome (%)"), incomplete)
+    return Study(
+        "swap",
+        title,
+        data,
+        conclusions,
+        tables,
+        levels.plot("tasks with another's outcome (%)"),
+        incomplete,
+        headline=verdict_headline(None if undecided else noticed, conclusions[-1], missed),
+        about=_ABOUT,
+        terms=["judge", "damaged", "flagged", *metric_terms(intact.judges, "fit"), "AUROC", "p"],
+        lists={"Swapped tasks that stay unflagged": unflagged},
+    )

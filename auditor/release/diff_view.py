@@ -11,7 +11,8 @@ from auditor.benchmark.values import count, listing
 from auditor.release.diff import Diff, Entry
 from auditor.report.console import STYLES, figure, one_line, styled
 from auditor.report.figures import metric_name
-from auditor.report.study import Study, Table
+from auditor.report.study import Headline, Study, Table
+from auditor.report.terms import TERMS, metric_terms
 
 _KINDS = {
     "outcome": "Outcome changed",
@@ -31,7 +32,6 @@ _SECTIONS = {
 _MOST_CAUSES = 10
 _MOST_EDITS = 8
 _MOST_SHARED = 3
-_MOST_NAMES = 100
 _GONE, _NEW = re.compile(r"\[-.*?-\]"), re.compile(r"\{\+.*?\+\}")
 
 
@@ -61,18 +61,22 @@ def _edits(diff: Diff) -> list[tuple[list[str], str, str]]:
     return [(list(ids), part, line) for (part, line), ids in edits.items()]
 
 
-def _task_lines(diff: Diff) -> list[str]:
+def _task_lists(diff: Diff) -> dict[str, list[str]]:
     tasks = diff.tasks
-    lists = {
+    return {
         "Added": tasks.added,
         "Removed": tasks.removed,
         "Renumbered": [f"{was} → {now}" for was, now in tasks.renumbered.items()],
         **{title: [task.id for task in tasks.changed if task.kind == kind] for kind, title in _KINDS.items()},
     }
+
+
+def _task_lines(diff: Diff) -> list[str]:
+    tasks = diff.tasks
     return [
         f"Tasks: {len(tasks.added):,} added, {len(tasks.removed):,} removed, {len(tasks.changed):,} changed, "
         f"{tasks.unchanged:,} unchanged.",
-        *(f"{title}: {_names(ids)}." for title, ids in lists.items() if ids),
+        *(f"{title}: {_names(ids)}." for title, ids in _task_lists(diff).items() if ids),
     ]
 
 
@@ -94,27 +98,55 @@ def _verdict_lines(diff: Diff) -> list[str]:
     ]
 
 
+def _findings_table(name: str, entries: Sequence[Entry]) -> Table:
+    rows = [
+        {"tasks": ", ".join(ids), "severity": entry.severity, "check": entry.check, "message": entry.message}
+        | ({"reason": entry.reason} if entry.reason else {})
+        for entry, ids in _causes(entries)
+    ]
+    return Table(name, _SECTIONS[name], rows)
+
+
+def _changes_table(diff: Diff) -> Table:
+    """The page shows it in parts, so that a wide edit to the database cannot bury the edits to tasks."""
+    titled = [("Changes to tasks", ", ".join(ids), part, line) for ids, part, line in _edits(diff)]
+    titled += [
+        (f"Changes to the {part}", "all", part, line) for part, lines in diff.shared_changes.items() for line in lines
+    ]
+    rows = [{"tasks": ids, "part": part, "change": line} for _, ids, part, line in titled]
+    return Table("changes", "Changes", rows, part_titles=[title for title, *_ in titled])
+
+
+def _metrics_table(diff: Diff) -> Table:
+    terms = [term for row in diff.metrics for term in metric_terms([row.judge], row.metric) if term in TERMS]
+    return Table("metrics", "Metrics", [dict(row) for row in diff.metrics], terms=["judge", *terms])
+
+
+def _headline(diff: Diff, tally: str) -> Headline:
+    details = [tally, *_verdict_lines(diff)]
+    if introduced := diff.findings.introduced:
+        return Headline(f"The new version introduces {count(len(introduced), 'finding')}.", details, "fail")
+    if diff.incomplete or diff.gaps or diff.findings.unchecked or diff.unjudged:
+        return Headline("No finding was introduced, but not everything was checked.", details, "undecided")
+    return Headline("The new version introduces no finding.", details, "pass")
+
+
 def diff_study(diff: Diff) -> Study:
     found = dict(diff.findings)
-    tables = [
-        Table(
-            name,
-            title,
-            [
-                {"tasks": listing(ids, _MOST_NAMES), "severity": e.severity, "check": e.check, "message": e.message}
-                | ({"reason": e.reason} if e.reason else {})
-                for e, ids in _causes(found[name])
-            ],
-        )
-        for name, title in _SECTIONS.items()
-    ]
-    edits = [(["all"], part, line) for part, lines in diff.shared_changes.items() for line in lines] + _edits(diff)
-    changes = [{"tasks": listing(ids), "part": part, "change": line} for ids, part, line in edits]
-    tables += [Table("metrics", "Metrics", [dict(row) for row in diff.metrics]), Table("changes", "Changes", changes)]
-    tally = ", ".join(f"{len(found[name]):,} {name}" for name in _SECTIONS if found[name] or name != "unchecked")
-    conclusions = [*_task_lines(diff), f"Findings: {tally}.", *_verdict_lines(diff)]
-    data = diff.model_dump(mode="json")
-    return Study("diff", f"{diff.old} → {diff.new}", data, conclusions, tables, None, diff.incomplete)
+    introduced, fixed, remaining, unchecked = (_findings_table(name, found[name]) for name in _SECTIONS)
+    counts = ", ".join(f"{len(found[name]):,} {name}" for name in _SECTIONS if found[name] or name != "unchecked")
+    tally = f"Findings: {counts}."
+    return Study(
+        "diff",
+        f"{diff.old} → {diff.new}",
+        diff.model_dump(mode="json"),
+        [*_task_lines(diff), tally, *_verdict_lines(diff)],
+        [introduced, unchecked, fixed, _changes_table(diff), remaining, _metrics_table(diff)],
+        incomplete=diff.incomplete,
+        headline=_headline(diff, tally),
+        terms=["finding", "comparable", "error", "warning"],
+        lists=_task_lists(diff) | {"Edited, and read by no model": diff.unjudged},
+    )
 
 
 def _print_wrapped(text: Text, out: Console, first: int, rest: int) -> None:

@@ -8,7 +8,7 @@ from auditor.benchmark.values import count, listing
 from auditor.guidelines.gain import Change, Gain, Given
 from auditor.guidelines.model import Guideline
 from auditor.report.console import figure
-from auditor.report.study import Study, Table, with_interval
+from auditor.report.study import Headline, Study, Table, with_interval
 
 _FORMS = {"cost": ".4f", "turns": ".1f"}
 
@@ -16,16 +16,40 @@ _FORMS = {"cost": ".4f", "turns": ".1f"}
 def with_gain(study: Study, gain: Gain, chosen: Mapping[Given, list[Guideline]], caveats: list[str]) -> Study:
     sets = {given: [guideline.id for guideline in guidelines] for given, guidelines in chosen.items()}
     tables = [
-        Table("held-out", "Held-out tasks, with the agent's cost and turns per conversation", _scores(gain, sets)),
-        Table("changes", "Change from no guidelines, with 95% paired intervals", [*map(_row, gain.changes)]),
+        Table(
+            "held-out",
+            "Held-out tasks, with the agent's cost and turns per conversation",
+            _scores(gain, sets),
+            terms=["reward", "Pass^k", "cost", "turns"],
+        ),
+        Table(
+            "changes",
+            "Change from no guidelines, with 95% paired intervals",
+            [*map(_row, gain.changes)],
+            meanings={"shown": "Whether the change is more than chance."},
+        ),
         Table("tasks", "Trials passed, on the tasks with a failure", _failures(gain)),
     ]
     return replace(
         study,
         data=study.data | {"held_out": gain.model_dump(mode="json") | {"sets": sets}},
-        tables=[*study.tables, *tables],
+        tables=[*tables, *study.tables],
         conclusions=[*study.conclusions, *_conclusions(gain, sets), *caveats],
+        headline=_headline(gain, sets),
+        terms=[*study.terms, "held-out", "set", "interval", "p"],
+        lists={**study.lists, "Tasks that still fail": gain.still_failing, "Tasks not compared": gain.left_out},
     )
+
+
+def _headline(gain: Gain, sets: Mapping[Given, list[str]]) -> Headline:
+    rewards = [change for change in gain.changes if change.measure == "reward" and sets[change.guidelines]]
+    moves = [change.difference for change in rewards if change.shown]
+    details = [_verdict(change) for change in rewards]
+    if not moves:
+        return Headline("No gain is shown on held-out tasks.", details, "undecided")
+    if min(moves) < 0:
+        return Headline("A set of guidelines lowers the reward on held-out tasks.", details, "fail")
+    return Headline("A set of guidelines raises the reward on held-out tasks.", details, "pass")
 
 
 def _scores(gain: Gain, sets: Mapping[Given, list[str]]) -> list[dict[str, Any]]:

@@ -9,7 +9,13 @@ from auditor.guidelines.model import Guideline, Guidelines
 from auditor.guidelines.text import as_text
 from auditor.llm.cost import tokens_in
 from auditor.report.markdown_text import inert
-from auditor.report.study import Plot, Series, Study, Table
+from auditor.report.study import Backing, Headline, Plot, Quote, Series, Study, Table
+
+_SHOWN = 10
+_ABOUT = (
+    "A model read agents' conversations and drew lessons from them. To approve or reject a guideline, set its "
+    "status in guidelines.json to “approved” or “rejected”, and run the command again."
+)
 
 
 def policy_with(policy: Policy, guidelines: Sequence[Guideline]) -> str:
@@ -44,31 +50,69 @@ def guidelines_study(learned: Guidelines, policy: Policy, min_support: int, inco
         "teach_violations": teachers,
         "tokens": tokens,
     }
-    tables = [
-        Table(
-            "selected",
-            "Selected",
-            [{"support": g.support, "guideline": g.text, "tasks": " ".join(g.tasks)} for g in chosen],
-            10,
-        ),
-        Table(
-            "held-back",
-            "Held back",
-            [{"guideline": g.text, "why": f"{g.held_back}: {g.reason}", "tasks": " ".join(g.tasks)} for g in held],
-            10,
-        ),
-    ]
     spread = Counter(guideline.support for guideline in learned.selected(1))
     series = Series(
         "guidelines", [count(support, "task") for support in sorted(spread)], [spread[s] for s in sorted(spread)]
     )
-    plot = Plot("bars", "", "guidelines with this support", [series]) if spread else None
+    plot = Plot("bars", "", "guidelines with this support", [series], "Guidelines by support") if spread else None
     return Study(
         "guidelines",
         f"Guidelines from {learned.source}, by {learned.judge}",
         data,
         conclusions,
-        tables,
+        _tables(learned, min_support),
         plot,
         incomplete,
+        headline=Headline(conclusions[0], conclusions[2:]),
+        about=_ABOUT,
+        terms=["guideline", "lesson", "support", "held back"],
+        lists={"Tasks that teach what the policy forbids": teachers},
+        prompts=_prompts(learned, policy, min_support),
     )
+
+
+def _tables(learned: Guidelines, min_support: int) -> list[Table]:
+    """Each guideline is in exactly one."""
+    chosen = learned.selected(min_support)
+    held = [guideline for guideline in learned.guidelines if guideline.status == "held-back"]
+    placed = {guideline.id for guideline in (*chosen, *held)}
+    others = [guideline for guideline in learned.guidelines if guideline.id not in placed]
+
+    def why_not(guideline: Guideline) -> str:
+        return "rejected by a person" if guideline.status == "rejected" else f"support below {min_support}"
+
+    selected = [{"support": g.support, "guideline": g.text, "tasks": " ".join(g.tasks)} for g in chosen]
+    held_back = [{"guideline": g.text, "why": f"{g.held_back}: {g.reason}", "tasks": " ".join(g.tasks)} for g in held]
+    unselected = [{"support": g.support, "guideline": g.text, "why": why_not(g)} for g in others]
+    return [
+        Table("selected", "Selected", selected, _SHOWN, backing=[*map(_backing, chosen)]),
+        Table("held-back", "Held back", held_back, _SHOWN, backing=[*map(_backing, held)]),
+        Table("not-selected", "Not selected", unselected, shown=0, backing=[*map(_backing, others)]),
+    ]
+
+
+def _backing(guideline: Guideline) -> Backing:
+    quotes = [
+        Quote(
+            lesson.text,
+            lesson.quote,
+            f"Task {lesson.task}, run {lesson.run}, trial {lesson.trial}, turn {lesson.turn}"
+            + ("" if lesson.verified else ". These words are not in the conversation, so it adds no support."),
+        )
+        for lesson in guideline.lessons
+    ]
+    if guideline.policy_quote:
+        quotes.insert(0, Quote("It contradicts:", guideline.policy_quote, "The policy"))
+    return Backing(f"{count(len(guideline.lessons), 'lesson')} · {guideline.id} · {guideline.status}", quotes)
+
+
+def _prompts(learned: Guidelines, policy: Policy, min_support: int) -> dict[str, str]:
+    """The selected set first, then each different set that another least support gives."""
+    chosen = learned.selected(min_support)
+    sets = {as_text(chosen): f"Selected: {count(len(chosen), 'guideline')}"} if chosen else {}
+    if chosen and policy.text:
+        sets[policy_with(policy, chosen)] = "Selected, after the policy"
+    for support in sorted({guideline.support for guideline in learned.selected(1)} - {0}):
+        others = learned.selected(support)
+        sets.setdefault(as_text(others), f"Support {support} or more: {count(len(others), 'guideline')}")
+    return {name: text for text, name in sets.items()}

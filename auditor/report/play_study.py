@@ -8,6 +8,7 @@ from auditor.report.runs_study import runs_study
 from auditor.report.study import Study, Table
 
 _SHOWN_FAILURES = 10
+_FAILURE_WORDS = {"ending": "How the conversation ended.", "part": "The part of the grade that the trial failed."}
 
 
 def play_study(results: Results) -> Study:
@@ -32,7 +33,10 @@ def play_study(results: Results) -> Study:
         if trial.reward is None
     ]
     runs = [summary | {"unscored": run.unscored} for summary in study.data["runs"]]
-    tables = [Table("failures", "Why trials failed", failures, _SHOWN_FAILURES)]
+    tables = [
+        Table("failures", "Why trials failed", failures, _SHOWN_FAILURES, meanings=_FAILURE_WORDS),
+        Table("unscored", "Trials with no score", unscored, shown=0),
+    ]
     players = f"{options.agent} with {results.user or 'the scripted user'}"
     return replace(
         study,
@@ -40,6 +44,6 @@ def play_study(results: Results) -> Study:
         title=f"{count(len(results.trials), 'trial')} on {results.benchmark.name}: {players}",
         data=study.data | {"runs": runs, "failures": failures, "unscored": unscored},
         conclusions=[*study.conclusions, *results.caveats],
-        tables=[*study.tables, *tables] if run.trials else [],
+        tables=[*study.tables, *tables] if run.trials else tables,
         incomplete=results.incomplete,
     )

@@ -3,6 +3,7 @@
 import io
 import math
 import warnings
+from textwrap import fill
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -10,6 +11,8 @@ from matplotlib.figure import Figure
 from auditor.report.console import safe
 from auditor.report.study import Plot, Series
 
+_LABEL_WIDTH = 50
+_LEGEND_INCHES = 1.5
 # Greys and hues that read on a light or a dark page. A fixed salt and no date keep the file the same on every run.
 _INK = "#7d8590"
 _COLOURS = ("#3b82c4", "#d9822b", "#2f9e77", "#a368c9", "#c9566b", "#8a8f3c")
@@ -26,11 +29,11 @@ def _values(series: Series) -> tuple[list[float], list[list[float]] | None]:
     return values, [[max(span[side], 0) for span in spans] for side in (0, 1)]
 
 
-def draw(plot: Plot) -> str:
+def draw(plot: Plot, inches: float = 7) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.simplefilter("ignore")  # glyphs that the measuring font lacks; the viewer's fonts draw the text
         bars = len(plot.series[0].x) * len(plot.series) if plot.kind == "bars" else 0
-        figure = Figure(figsize=(7, max(3.4, 1 + 0.26 * bars)), layout="constrained")
+        figure = Figure(figsize=(inches, max(3.4, 1 + 0.26 * bars)), layout="constrained")
         axes = figure.subplots()
         height = 0.8 / len(plot.series)
         for n, series in enumerate(plot.series):
@@ -42,13 +45,15 @@ def draw(plot: Plot) -> str:
                 places = [place - 0.4 + height * (n + 0.5) for place in range(len(values))]
                 axes.barh(places, values, height, xerr=errors, color=colour, ecolor=_INK, capsize=2, label=label)
         if plot.kind == "bars":
-            axes.set_yticks(range(len(plot.series[0].x)), [safe(str(x))[-50:] for x in plot.series[0].x])
+            axes.set_yticks(range(len(plot.series[0].x)), [fill(safe(str(x)), _LABEL_WIDTH) for x in plot.series[0].x])
             axes.invert_yaxis()
             axes.set_xlabel(plot.y_label)
         else:
             axes.set(xlabel=plot.x_label, ylabel=plot.y_label, ylim=(0, None))
         if len(plot.series) > 1:
-            figure.legend(frameon=False, loc="outside upper center", ncols=min(len(plot.series), 3))
+            figure.legend(
+                frameon=False, loc="outside upper center", ncols=min(len(plot.series), 3, int(inches / _LEGEND_INCHES))
+            )
         svg = io.StringIO()
         figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
     return svg.getvalue()

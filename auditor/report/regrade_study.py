@@ -9,7 +9,7 @@ from auditor.benchmark.values import count, listing
 from auditor.regrade.leaderboard import LEVEL, Leaderboard, leaderboard
 from auditor.regrade.model import Regrade, Regraded
 from auditor.report.regrade_data import regrade_data
-from auditor.report.study import Plot, Series, Study, Table, interval_cells
+from auditor.report.study import Headline, Plot, Series, Study, Table, interval_cells
 from auditor.sources import format_named
 
 _SHOWN_TRIALS = 8
@@ -32,10 +32,33 @@ def regrade_study(result: Regrade, seed: int = 0) -> Study:
             f"Pass^1 on {count(len(board.tasks), 'shared task')}, with 95% intervals",
             list(map(_standing, runs)) if board.tasks else [],
             len(runs),
+            terms=["recorded", "regraded", "corrected"],
+            meanings={"rank, was": "The place by the corrected score, and by the recorded one. 1 is best."},
         ),
-        Table("shares", "Unfair grades in each run", list(map(_share, runs)), len(runs)),
-        Table("unfair", "Unfair grades", unfair, _SHOWN_TRIALS, paragraph="evidence"),
-        Table("comparisons", "Each pair of runs, corrected", list(map(_pair, data["comparisons"])), shown=0),
+        Table(
+            "shares",
+            "Unfair grades in each run",
+            list(map(_share, runs)),
+            len(runs),
+            terms=["examined", "read", "void"],
+            meanings={"share": "0 to 1: the unfair among the examined trials."},
+        ),
+        Table(
+            "unfair",
+            "Unfair grades",
+            unfair,
+            _SHOWN_TRIALS,
+            paragraph="evidence",
+            meanings={"cause": "Who or what made the grade unfair."},
+        ),
+        Table(
+            "comparisons",
+            "Each pair of runs, corrected",
+            list(map(_pair, data["comparisons"])),
+            shown=0,
+            terms=["p", "adjusted p"],
+            meanings={"supported": f"The adjusted p is below {LEVEL}: the lead is more than chance."},
+        ),
     ]
     names = [run["name"] for run in runs]
     series = [
@@ -43,8 +66,38 @@ def regrade_study(result: Regrade, seed: int = 0) -> Study:
         for score in ("recorded", "corrected")
     ]
     conclusions = [*_outcome(result), *_ranking(board), *_limits(result, board), *result.notes]
-    plot = Plot("bars", "", "Pass^1", series) if board.tasks else None
-    return Study("regrade", _title(result), data, conclusions, tables, plot, list(result.incomplete))
+    plot = Plot("bars", "", "Pass^1", series, "Pass^1, recorded and corrected") if board.tasks else None
+    reworded = (one.task.id for one in (*result.trials, *result.reworded) if one.reworded)
+    lists = {
+        "Reasons for no reward": list(dict.fromkeys(str(one.reason) for one in result.trials if one.reward is None)),
+        "Tasks that cannot be graded": _in_order(board.ungraded),
+        "Tasks played on another wording": _in_order(reworded),
+    }
+    return Study(
+        "regrade",
+        _title(result),
+        data,
+        conclusions,
+        tables,
+        plot,
+        list(result.incomplete),
+        headline=_headline(result, runs),
+        about="Each recorded conversation was graded again, and looked at for a grade that the agent did not earn.",
+        terms=["trial", "reward", "unfair", "Pass^k", "interval"],
+        lists=lists,
+    )
+
+
+def _headline(result: Regrade, runs: Sequence[dict[str, Any]]) -> Headline:
+    unfair, examined = (sum(run[key] for run in runs) for key in ("unfair", "examined"))
+    if not examined:
+        return Headline("No trial could be examined.", tone="undecided")
+    text = f"Unfair grades: {unfair:,} of the {count(examined, 'trial')} examined."
+    if len(ranked := [run for run in runs if run["corrected_rank"]]) > 1:
+        moved = sum(run["corrected_rank"] != run["recorded_rank"] for run in ranked)
+        text += f" The corrected scores change {count(moved, 'rank') if moved else 'no rank'}."
+    is_partial = bool(result.incomplete) or examined < len(result.trials)
+    return Headline(text, [next(_outcome(result))], "undecided" if is_partial else "plain")
 
 
 def _title(result: Regrade) -> str:
@@ -132,7 +185,7 @@ def _ranking(board: Leaderboard) -> Iterator[str]:
     )
     for standing in board.standings:
         if behind := [pair.behind for pair in supported if pair.ahead == standing.name]:
-            yield f"  {standing.name} is ahead of {listing(behind)}."
+            yield f"  {standing.name} is ahead of {listing(behind, len(behind))}."
 
 
 def _limits(result: Regrade, board: Leaderboard) -> Iterator[str]:

@@ -10,8 +10,10 @@ from auditor import stats
 from auditor.benchmark.values import count, listing
 from auditor.errors import AuditError
 from auditor.report.console import figure
-from auditor.report.study import Plot, Series, Study, Table, with_interval
+from auditor.report.runs_standing import comparison_headline, different_tasks, standing
+from auditor.report.study import Study, Table, with_interval
 from auditor.runs.model import Run
+from auditor.runs.summary import score_on, shared_tasks
 
 _SHOWN_KS = 4
 _SHOWN_RUNS = 6
@@ -63,17 +65,34 @@ def runs_study(runs: Sequence[Run], compare: bool = False, seed: int = 0) -> Stu
         | {_column(run.name): run.pass_rates.get(task["id"]) for run in runs}
         for task in sorted(tasks.values(), key=lambda task: task["passes"] / task["trials"])
     ]
+    shared = shared_tasks(runs, tasks.keys() - set(mixed))
+    headline, plot = standing(runs, shared, seed)
+    scores = _scores(summaries)
+    if len(runs) > 1 and len(shared) < len(tasks):
+        conclusions.append(different_tasks(len(shared)))
+        scores = [
+            row | {"tasks": len(run.by_task), "shared_Pass^1": figure(score_on(run, shared), ".3f")}
+            for run, row in zip(runs, scores, strict=True)
+        ]
+    terms = ["run", "reward", "cost", "turns"]
     tables = [
-        Table("runs", "Scores, with cost and turns per conversation", _scores(summaries), len(runs)),
+        Table("runs", "Scores, with cost and turns per conversation", scores, len(runs), terms=terms),
         Table("intervals", "95% bootstrap intervals over tasks", _intervals(summaries), len(runs)),
         Table("tasks", "Share of trials passed, lowest first", by_task, shown=8 if len(runs) <= _SHOWN_RUNS else 0),
     ]
-    first = Series(
-        "Pass^1",
-        [run.name for run in runs],
-        *([s[key].get("1") for s in summaries] for key in ("pass_hat", "pass_hat_intervals")),
+    lists = {"Tasks that failed in every trial": failing, "Tasks that differ between the runs": mixed}
+    lists |= {f"Tasks {key}": comparison[key] for key in ("won", "lost") if comparison}
+    return Study(
+        "runs",
+        count(len(runs), "run"),
+        data,
+        conclusions,
+        tables,
+        plot,
+        headline=comparison_headline(comparison, _compared(comparison)[0]) if comparison else headline,
+        terms=["trial", "Pass^k", "interval", *["p"] * compare],
+        lists=lists,
     )
-    return Study("runs", count(len(runs), "run"), data, conclusions, tables, Plot("bars", "", "Pass^1", [first]))
 
 
 def _summary(run: Run, seed: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A study's result as plain data, which the terminal, the files and the page all show."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +13,30 @@ Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
+class Headline:
+    """The answer with which a page begins. A conclusion that stands here is not repeated below."""
+
+    text: str
+    details: Sequence[str] = ()
+    tone: Literal["pass", "fail", "undecided", "plain"] = "plain"
+
+
+@dataclass(frozen=True)
+class Quote:
+    claim: str
+    words: str
+    place: str
+
+
+@dataclass(frozen=True)
+class Backing:
+    """The quotes behind a row, which the page folds under it."""
+
+    summary: str
+    quotes: Sequence[Quote]
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     title: str
@@ -20,6 +45,14 @@ class Table:
     """How many rows the terminal prints."""
     paragraph: str | None = None
     """A column of sentences, which the terminal prints under the rest of its row."""
+    terms: Sequence[str] = ()
+    """The keys of `TERMS` that the page explains under it."""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """Words that only this table uses."""
+    part_titles: Sequence[str] = ()
+    """One for each row, if the page shows the table in parts."""
+    backing: Sequence[Backing] = ()
+    """One for each row, or none."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +69,7 @@ class Plot:
     x_label: str
     y_label: str
     series: list[Series]
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +82,15 @@ class Study:
     tables: list[Table]
     plot: Plot | None = None
     incomplete: list[str] = field(default_factory=list)
+    headline: Headline | None = None
+    about: str = ""
+    """What was done, for a reader of the page who has not read the manual."""
+    terms: Sequence[str] = ()
+    """The keys of `TERMS` that the headline and the conclusions use."""
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """In full and by title, the lists that a conclusion may cut short."""
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    """Texts that the page offers to copy, by name."""
 
     def as_json(self) -> dict[str, Any]:
         return {"format_version": 1, **self.data, "conclusions": self.conclusions, "incomplete": self.incomplete}

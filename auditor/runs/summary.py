@@ -74,6 +74,14 @@ class TaskRuns(BaseModel):
     sorted_as: Literal["hard", "suspect"] | None = None
 
 
+class SharedScore(BaseModel):
+    """On the tasks that every run has."""
+
+    tasks: int
+    score: float | None
+    score_without_flagged: float | None
+
+
 class Standing(BaseModel):
     name: str
     tasks: int
@@ -83,6 +91,8 @@ class Standing(BaseModel):
     rank_without_flagged: int | None
     left_out: list[str]
     """Tasks on which this run met another version of the task."""
+    shared: SharedScore | None = None
+    """What the ranks rest on. None in an older report."""
 
 
 class Condition(BaseModel):
@@ -101,24 +111,35 @@ class RunsReport(BaseModel):
     held_out: list[Condition] = []
 
 
+def shared_tasks(runs: Sequence[Run], among: Collection[str]) -> set[str]:
+    """The tasks on which every run has a score. A run with none of them is not compared at all."""
+    scored = [own for run in runs if (own := run.pass_rates.keys() & set(among))]
+    return set.intersection(*scored) if scored else set()
+
+
+def score_on(run: Run, tasks: Collection[str]) -> float | None:
+    rates = [rate for task, rate in run.pass_rates.items() if task in tasks]
+    return round(fmean(rates), 4) if rates else None
+
+
 def leaderboard(runs: Sequence[Run], tasks: Collection[str], flagged: Collection[str]) -> list[Standing]:
-    def scores(wanted: set[str]) -> list[float | None]:
-        rates = ([rate for task, rate in run.pass_rates.items() if task in wanted] for run in runs)
-        return [round(fmean(found), 4) if found else None for found in rates]
+    """Each run is scored on the tasks that it has, and ranked only on those that all share."""
 
     def rank(score: float | None, among: list[float | None]) -> int | None:
         return None if score is None else 1 + sum(other is not None and other > score for other in among)
 
-    before, after = scores(set(tasks)), scores(set(tasks) - set(flagged))
+    audited, shared = set(tasks), shared_tasks(runs, tasks)
+    before, after = ([score_on(run, wanted) for run in runs] for wanted in (shared, shared - set(flagged)))
     standings = [
         Standing(
             name=run.name,
-            tasks=len(run.by_task.keys() & set(tasks)),
-            score=with_all,
+            tasks=len(run.by_task.keys() & audited),
+            score=score_on(run, audited),
             rank=rank(with_all, before),
-            score_without_flagged=without,
+            score_without_flagged=score_on(run, audited - set(flagged)),
             rank_without_flagged=rank(without, after),
             left_out=list(run.other_tasks),
+            shared=SharedScore(tasks=len(shared), score=with_all, score_without_flagged=without),
         )
         for run, with_all, without in zip(runs, before, after, strict=True)
     ]

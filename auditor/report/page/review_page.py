@@ -12,9 +12,10 @@ from auditor.evidence.digest import BUDGET, shown_records
 from auditor.report.decisions_format import decisions_format
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.comparison import comparison
+from auditor.report.page.policy_data import policy_data
 from auditor.report.page.shell import document
 from auditor.report.reference_view import reference_rows
-from auditor.report.runs_view import runs_tables
+from auditor.report.runs_view import runs_tab
 from auditor.report.scope import next_lines, scope_lines
 from auditor.report.terms import TERMS
 
@@ -94,8 +95,9 @@ def review_page(
             for task, case in zip(report.tasks, cases, strict=True)
         ],
         "findings": [_finding(finding) for finding in report.findings],
-        "runs": runs_tables(report.runs) if report.runs else {},
         "repairs_absent": repairs.absent,
+        "runs": runs_tab(report.runs, report.tasks) if report.runs else {},
+        "policy_view": policy_data(report, cases[0].context.benchmark),
         "terms": TERMS,
         "scope_lines": [*scope_lines(report), *next_lines(report)],
         "gaps": [str(gap) for gap in report.gaps],

@@ -28,7 +28,7 @@ def document(
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
-<style>{"".join(map(_asset, ("style.css", *styles)))}</style>
+<style>{"".join(map(_asset, ("style.css", "reading.css", *styles)))}</style>
 <body>
 {body}
 {program}

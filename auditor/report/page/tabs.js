@@ -1,17 +1,66 @@
-// The tabs about the runs and the judges.
+// The tabs about the runs and the judges, and the parts that they share with the Policy tab.
+
+const LINKS_IN_SIGHT = 40;
+
+function headline(text, details = [], tone = "plain") {
+  return h("section.card.headline", { "data-tone": tone }, h("h2", {}, text), details.filter(Boolean).map((line) => h("p", {}, line)));
+}
+
+function termList(names) {
+  return h("div.terms", {}, [...new Set(names)].filter((name) => report.terms[name]).map((name) => h("p", {}, h("dfn", {}, name), " ", report.terms[name])));
+}
+
+function explainedCard(title, content, names) {
+  return h("section.card.stack.listing", {}, h("h2", {}, title), content, names.length > 0 && termList(names));
+}
+
+// On a narrow window each row is stacked, and its cells carry their columns' names.
+function stackingTable(rows) {
+  const names = Object.keys(rows[0]);
+  const words = (value) => (value == null ? "n/a" : typeof value === "number" && !Number.isInteger(value) ? figure(value) : String(value));
+  return h("div.scroll", {}, h("table.prose", {},
+    h("thead", {}, h("tr", {}, names.map((name) => h("th", {}, name)))),
+    h("tbody", {}, rows.map((row) => h("tr", {}, names.map((name) => h("td.short", { "data-column": name }, words(row[name]))))))));
+}
+
+function everyTaskLink(ids) {
+  const linked = (some) => some.map((id, place) => [place ? ", " : "", h("a", { href: linkTo(id) }, id)]);
+  const rest = ids.slice(LINKS_IN_SIGHT);
+  return h("div", {}, linked(ids.slice(0, LINKS_IN_SIGHT)),
+    rest.length > 0 && h("details.names", {}, h("summary", {}, `${count(rest.length, "more task")}`), linked(rest)));
+}
 
 function runsView() {
-  return Object.entries(report.runs).map(([title, rows]) => card(title, table(rows)));
+  const { answer, details, tables, lists } = report.runs;
+  return [
+    headline(answer, details),
+    tables.map(({ title, rows, terms }) => explainedCard(title, stackingTable(rows), terms)),
+    lists.map(({ title, ids, terms }) => explainedCard(`${title} (${ids.length.toLocaleString("en")})`, everyTaskLink(ids), terms)),
+  ];
+}
+
+function judgesCard() {
+  const metrics = ["fit", "policy", "complexity", "coverage", "clarity"].filter((metric) => Object.values(report.by_judge).some((scores) => metric in scores));
+  const cell = (judge, metric) => {
+    const score = report.by_judge[judge][metric];
+    if (score == null) return null;
+    return `${metric === "coverage" ? percent(score) : figure(score)}${qualifier(metric, judge)} on ${count(report.assessed[judge][metric], "task")}`;
+  };
+  const rows = Object.keys(report.by_judge).map((judge) => ({ judge, ...Object.fromEntries(metrics.map((metric) => [metric, cell(judge, metric)])) }));
+  const names = ["judge", report.judges.some((judge) => judge !== "local") && "fit", "fit (traced only)", ...metrics.filter((metric) => metric !== "fit"), "estimate", "n/a"];
+  return explainedCard("Each judge's own figures, which cannot be compared with another's", stackingTable(rows), names);
+}
+
+function panelCard() {
+  const { agreement, split } = report.panel;
+  const shares = Object.fromEntries(Object.entries(agreement).map(([name, share]) => [name, percent(share)]));
+  const splits = split.length > 0 && [h("b", {}, `It splits on ${count(split.length, "task")}`), everyTaskLink(split)];
+  return explainedCard("Share of tasks on which the panel agrees", [stackingTable([shares]), splits], ["agreement"]);
 }
 
 function aboutView() {
-  const judges = Object.entries(report.by_judge).map(([judge, scores]) => ({
-    judge,
-    ...Object.fromEntries(["fit", "policy", "complexity", "coverage", "clarity"].map((metric) => [
-      metric, scores[metric] == null ? null : `${figure(scores[metric])} (${count(report.assessed[judge][metric], "task")})${qualifier(metric, judge)}`,
-    ])),
-  }));
-  const panel = report.panel && card("Share of tasks on which the panel agrees", table([report.panel.agreement]),
-    report.panel.split.length > 0 && h("p", {}, "It splits on: ", taskLinks(report.panel.split, Infinity)));
-  return [card("Each judge's own figures; they are different measurements", table(judges)), panel, report.findings.map((finding) => findingCard(finding, true))];
+  const models = report.judges.filter((judge) => judge !== "local");
+  const judged = models.length ? `Judged by code and by ${models.join(", ")}.` : "Judged by code alone: no model read the tasks.";
+  const aboutSet = report.findings.length ? `${count(report.findings.length, "finding")} about the set as a whole, below.` : "No finding is about the set as a whole.";
+  return [headline(judged, [aboutSet]), judgesCard(), report.panel && panelCard(), report.findings.map((finding) => findingCard(finding, true))];
 }
