@@ -171,7 +171,8 @@ def swap_study(
         f"AUROC of fit, damaged against intact: {figure(auroc)}; among tasks given a write: {figure(auroc_writes)}.",
     ]
     unflagged = [task.id for task in damaged.tasks if not task.flagged]
-    missed = f"{len(unflagged):,} of the {len(donors):,} swapped tasks stay unflagged{' so far' * bool(incomplete)}."
+    stay = "stays" if len(unflagged) == 1 else "stay"
+    missed = f"{len(unflagged):,} of the {len(donors):,} swapped tasks {stay} unflagged{' so far' * bool(incomplete)}."
     conclusions = [
         *study_notes(intact.judges),
         # Figures on the few tasks that happen to have a score would mislead.

@@ -114,7 +114,10 @@ def _changes_table(diff: Diff) -> Table:
         (f"Changes to the {part}", "all", part, line) for part, lines in diff.shared_changes.items() for line in lines
     ]
     rows = [{"tasks": ids, "part": part, "change": line} for _, ids, part, line in titled]
-    return Table("changes", "Changes", rows, part_titles=[title for title, *_ in titled])
+    meanings = {
+        "change": "Red words that are struck out are gone, and green ones are new. … stands for unchanged words."
+    }
+    return Table("changes", "Changes", rows, meanings=meanings, part_titles=[title for title, *_ in titled])
 
 
 def _metrics_table(diff: Diff) -> Table:

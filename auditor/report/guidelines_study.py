@@ -103,7 +103,9 @@ def _backing(guideline: Guideline) -> Backing:
     ]
     if guideline.policy_quote:
         quotes.insert(0, Quote("It contradicts:", guideline.policy_quote, "The policy"))
-    return Backing(f"{count(len(guideline.lessons), 'lesson')} · {guideline.id} · {guideline.status}", quotes)
+    return Backing(
+        "guideline", f"{count(len(guideline.lessons), 'lesson')} · {guideline.id} · {guideline.status}", quotes
+    )
 
 
 def _prompts(learned: Guidelines, policy: Policy, min_support: int) -> dict[str, str]:

@@ -30,8 +30,9 @@ class Quote:
 
 @dataclass(frozen=True)
 class Backing:
-    """The quotes behind a row, which the page folds under it."""
+    """The quotes behind a row, which the page folds under one of its cells."""
 
+    column: str
     summary: str
     quotes: Sequence[Quote]
 

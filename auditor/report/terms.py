@@ -13,9 +13,9 @@ _METRICS = {
     "policy": "1 to 10, higher is better: the policy allows the expected outcome.",
     "clarity": "1 to 10, higher is better: a compliant agent and a faithful user can reach only the expected outcome.",
     "complexity": "A count, neither good nor bad: the policy items that decide a task's outcome.",
-    "coverage": "None to all of the policy, higher is better: the share of its items that enough tasks exercise.",
+    "coverage": "0 to 1 (100%), higher is better: the share of the policy's items that enough tasks exercise.",
     "challenges": "A count: the policy items that the user's request pushes against.",
-    "challenge coverage": "None to all of the policy: the share of its items that enough tasks push against.",
+    "challenge coverage": "0 to 1 (100%): the share of the policy's items that enough tasks push against.",
     "risk": "0 to 1: the order in which to review tasks, from their findings. It is not a probability.",
     "flagged": "Has an error, or good evidence that a correct agent can fail it: a risk of 0.5 or more.",
     "pass by doing nothing": "The share of tasks that an agent passes without acting. Lower is better.",
@@ -24,7 +24,7 @@ _METRICS = {
 }
 _AUDIT = {
     "judge": "What scores the tasks: a model, or “local”, which is code and reads no meaning.",
-    "item": "One rule of the policy: a paragraph, a list entry, a table row or, in a knowledge base, a document.",
+    "item": "One part of the policy: a paragraph, a list entry, a table row or, in a knowledge base, a document.",
     "rule": "An entry of the rule pack, by which code checks tasks against an item.",
     "finding": "A defect that the audit reports, in one task or in the set.",
     "error": "The data shows that the expected outcome is wrong, forbidden or impossible.",

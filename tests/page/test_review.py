@@ -140,7 +140,7 @@ def test_markup_shows_as_text(page, show, tmp_path):
         expect(page.locator(".panes > .card").nth(pane)).to_contain_text(MARKUP)
     expect(page.locator("#injected, img")).to_have_count(0)
     page.click("nav >> text=Policy")
-    expect(page.locator(".rule")).to_contain_text(f"You must never say `{MARKUP}`")
+    expect(page.locator(".rule")).to_contain_text(f"You must never say {MARKUP}")
     expect(page.locator("#injected, img")).to_have_count(0)
 
 

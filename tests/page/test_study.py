@@ -29,7 +29,7 @@ def card(page, title):
 
 
 def test_a_study_keeps_text_as_text(page, show_study):
-    backing = [Backing(MARKUP, [Quote(MARKUP, MARKUP, MARKUP)])]
+    backing = [Backing(MARKUP, MARKUP, [Quote(MARKUP, MARKUP, MARKUP)])]
     table = Table("t", MARKUP, [{MARKUP: MARKUP}], meanings={MARKUP: MARKUP}, backing=backing)
     plot = Plot("bars", MARKUP, MARKUP, [Series(MARKUP, [MARKUP], [1.0])])
     words = {"headline": Headline(MARKUP * 2), "lists": {MARKUP: [MARKUP]}, "prompts": {MARKUP: MARKUP}}

@@ -28,7 +28,7 @@ def test_the_policy_counts_and_lists_its_gaps(page, open_tab):
     items = open_tab("policy", "demo")["policy"]["items"]
     gaps, thin = (sum(item["tasks"] in numbers for item in items) for numbers in ({0}, {1, 2}))
     assert gaps and thin
-    expect(page.locator(".headline")).to_contain_text(f"Only 1 or 2 tasks: {thin}. No task: {gaps}.")
+    expect(page.locator(".headline")).to_contain_text(f"no task: {gaps}. Items with only 1 or 2 tasks: {thin}.")
     for kind, number in (("gap", gaps), ("thin", thin)):
         page.click(f"[data-kind={kind}]")
         expect(page.locator(".rule")).to_have_count(number)
@@ -97,5 +97,5 @@ def test_runs_that_share_no_task_are_not_ranked(page, open_tab, tmp_path):
 def test_the_judges_tab_gives_each_metric_its_scale(page, open_tab):
     open_tab("about", "demo")
     expect(page.locator(".headline")).to_contain_text("no model read the tasks")
-    for meaning in ("fit (traced only) 1 to 10", "policy 1 to 10", "complexity A count", "coverage None to all"):
+    for meaning in ("fit (traced only) 1 to 10", "policy 1 to 10", "complexity A count", "coverage 0 to 1"):
         expect(page.locator(".reading .terms")).to_contain_text(meaning)

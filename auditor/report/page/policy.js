@@ -24,9 +24,9 @@ function policyHeadline(kinds) {
   const { items, coverage_k: k } = report.policy;
   if (!countedTasks) return headline(`Coverage of the ${count(items.length, "policy item")} was not assessed.`, [], "undecided");
   const number = (kind) => items.filter(kind.holds).length.toLocaleString("en");
-  const thin = kinds.thin ? `${kinds.thin.title}: ${number(kinds.thin)}. ` : "";
+  const lacking = [kinds.gap, kinds.thin].filter(Boolean).map((kind) => `Items with ${kind.title.toLowerCase()}: ${number(kind)}.`);
   return headline(`${number(kinds.covered)} of ${count(items.length, "policy item")} are covered by ${count(k, "task")} or more${qualifier("coverage")}.`, [
-    `${thin}${kinds.gap.title}: ${number(kinds.gap)}.`,
+    lacking.join(" "),
     isPartlyCounted && `Only ${countedTasks.toLocaleString("en")} of the benchmark's ${count(allTasks, "task")} were counted. The others may exercise more items.`,
   ], isPartlyCounted ? "undecided" : "plain");
 }
@@ -66,7 +66,7 @@ function policyList(kinds) {
   const search = h("input", { id: "policy-search", type: "search", placeholder: "Search the policy", "aria-label": "Search the policy",
     value: policyState.words, input: () => change({ words: search.value }) });
   const buttons = Object.entries(kinds).map(([kind, { title, holds }]) =>
-    h("button", { "data-kind": kind, click: () => change({ kind }) }, `${title} `, h("span.muted", {}, items.filter(holds).length.toLocaleString("en"))));
+    h("button", { "data-kind": kind, click: () => change({ kind }) }, `${title} `, h("span.muted", {}, `(${items.filter(holds).length.toLocaleString("en")})`)));
 
   function draw() {
     const words = policyState.words.toLowerCase().split(/\s+/).filter(Boolean);

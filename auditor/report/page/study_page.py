@@ -42,7 +42,7 @@ def _summary(study: Study, conclusions: Sequence[str]) -> str:
         f'<details class="names"><summary>{escape(title)} ({len(names):,})</summary>'
         f"{escape(', '.join(names))}</details>"
         for title, names in study.lists.items()
-        if names
+        if names and not any(line.endswith(f": {', '.join(names)}.") for line in study.conclusions)
     )
     content = about + f'<ul class="points">{points}</ul>' * bool(points) + lists + term_list(study.terms)
     return f'<section class="card stack" id="summary">{content}</section>' * bool(content)

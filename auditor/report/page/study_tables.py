@@ -40,13 +40,11 @@ def table_cards(table: Table, csv_name: str) -> Iterator[str]:
 def _table(rows: Sequence[_Row]) -> str:
     columns = list(rows[0][0])
     head = "".join(f"<th>{escape(name)}</th>" for name in columns)
-    widest = max(columns, key=lambda column: sum(len(str(row.get(column))) for row, _ in rows))
     body = "".join(
-        f"<tr>{''.join(_cell(name, row.get(name), backing if name == widest else None) for name in columns)}</tr>"
-        for row, backing in rows
+        f"<tr>{''.join(_cell(name, row.get(name), backing) for name in columns)}</tr>" for row, backing in rows
     )
     # On a narrow window, a row that would not fit is stacked, each cell with its column's name.
-    stacked = len(columns) > _FITTING_COLUMNS or any(len(str(row.get(widest))) > _SENTENCE for row, _ in rows)
+    stacked = len(columns) > _FITTING_COLUMNS or any(len(str(c)) > _SENTENCE for row, _ in rows for c in row.values())
     return (
         f'<div class="scroll"><table class="{"prose" * stacked}">'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
@@ -60,20 +58,18 @@ def _words(value: object) -> str:
 
 
 def _cell(column: str, value: object, backing: Backing | None) -> str:
-    words = _words(value)
+    words, quotes = _words(value), _backing(backing) if backing and backing.column == column else ""
     text = escape(words)
     if column == "change":
         text = _WORD_CHANGE.sub(lambda hit: f"<del>{hit[1]}</del>" if hit[1] else f"<ins>{hit[2]}</ins>", text)
     if column == "severity":
         text = f'<b class="{text}">{text}</b>'
-    is_short = len(words) < _SHORT_CELL and not backing
-    return (
-        f'<td data-column="{escape(column)}" class="{"short" * is_short}"><span>{text}</span>{_backing(backing)}</td>'
-    )
+    size = "short" if len(words) < _SHORT_CELL and not quotes else "long"
+    return f'<td data-column="{escape(column)}" class="{size}"><span>{text}</span>{quotes}</td>'
 
 
-def _backing(backing: Backing | None) -> str:
-    if not backing or not backing.quotes:
+def _backing(backing: Backing) -> str:
+    if not backing.quotes:
         return ""
     quotes = "".join(
         f'<li>{escape(quote.claim)}<blockquote>{escape(quote.words)}</blockquote><small class="muted">'

@@ -20,7 +20,7 @@ function stackingTable(rows) {
   const words = (value) => (value == null ? "n/a" : typeof value === "number" && !Number.isInteger(value) ? figure(value) : String(value));
   return h("div.scroll", {}, h("table.prose", {},
     h("thead", {}, h("tr", {}, names.map((name) => h("th", {}, name)))),
-    h("tbody", {}, rows.map((row) => h("tr", {}, names.map((name) => h("td.short", { "data-column": name }, words(row[name]))))))));
+    h("tbody", {}, rows.map((row) => h("tr", {}, names.map((name) => h("td", { "data-column": name }, words(row[name]))))))));
 }
 
 function everyTaskLink(ids) {
