@@ -6,12 +6,16 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from json import loads
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
+import typer.main
 from support import SHARED, provided
 
+from auditor import files
 from auditor.cli import main
 
 pytest_plugins = ["needs"]
@@ -23,16 +27,34 @@ def pytest_configure():
     gc.set_threshold(200_000, 50, 50)  # as the first test of a command would, for all the tests after it
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the imported modules, which each collection would go through again
+
+
 def pytest_sessionfinish():
     # pytest collects garbage several times as it exits, and xdist sends Ctrl-C to a worker that takes 5 s to exit.
     gc.collect()
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def remembered():
+    """Work that depends on its arguments alone, and that most tests would repeat, is done once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        patch.setattr(files, "encoding_of", lru_cache(maxsize=256)(files.encoding_of))
+        yield
+
+
+@pytest.fixture(scope="session")
+def caches(tmp_path_factory):
+    return tmp_path_factory.mktemp("caches")
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch, request):
+def isolated(caches, monkeypatch, request):
     """No test sees the user's cache, data, keys or plug-ins. Public benchmarks are there only if it asks for `data`."""
-    monkeypatch.setenv("AUDIT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("AUDIT_CACHE_DIR", mkdtemp(dir=caches))
     if "data" in request.fixturenames:
         monkeypatch.setenv("AUDIT_DATA_DIR", str(SHARED / "data"))
     else:
