@@ -62,10 +62,10 @@ class FindingChanges(BaseModel):
 class MetricChange(BaseModel):
     judge: str
     metric: str
-    estimate: bool = False
     old: float | None
     new: float | None
     change: float | None
+    estimate: bool = False
 
 
 class Diff(BaseModel):

@@ -6,6 +6,7 @@ surface.json is this description of the first release. It was made once, and is 
 """
 
 import contextlib
+import csv
 import hashlib
 import inspect
 import io
@@ -27,13 +28,14 @@ from auditor.cli import app
 
 NAMES = {
     "auditor": "AuditError ModelOptions Report audit gate load",
-    "auditor.benchmark": "Action Benchmark Citation Criteria Difference Finding InitialState Policy PolicyItem "
-    "Scenario Task Tool Weight",
+    "auditor.benchmark": "Action Benchmark Citation Criteria Difference Effect Finding InitialState Policy PolicyItem "
+    "Scenario Severity Task Tool Weight",
     "auditor.benchmark.finding": "Citation Finding Weight",
     "auditor.benchmark.task": "Action Benchmark Criteria Task",
     "auditor.checks.case": "Case Check Context cite_call",
     "auditor.errors": "AuditError",
     "auditor.evidence.model": "Argument Call Evidence",
+    "auditor.files": "datasets_dir",
     "auditor.judges.verdict": "Judge Verdict",
     "auditor.llm.options": "ModelOptions",
     "auditor.pipeline": "Examination audit examine open_context select_cases",
@@ -41,6 +43,7 @@ NAMES = {
     "auditor.report.model": "Gate ItemReport Panel PolicyReport Report Summary TaskFinding TaskReport",
     "auditor.rules.evaluate": "Step",
     "auditor.runs.options": "RunOptions",
+    "auditor.runs.read": "read_runs",
     "auditor.sources": "load",
 }
 # The keys inside these are the benchmark's or the audit's data, not the format's.
@@ -95,7 +98,8 @@ def python_names():
     for module, names in NAMES.items():
         for name in names.split():
             thing, path = getattr(import_module(module), name), f"{module}.{name}"
-            found[path] = None if inspect.isclass(thing) and issubclass(thing, Exception) else parameters(thing)
+            is_plain = get_origin(thing) or (inspect.isclass(thing) and issubclass(thing, Exception))
+            found[path] = None if is_plain else parameters(thing)
             if inspect.isclass(thing):
                 found |= {f"{path}.{member}": shape for member, shape in _members(thing).items()}
     return found
@@ -162,6 +166,34 @@ def json_outputs(folder):
     return {name: json.loads(output.out) for name, output in outputs.items()}
 
 
+def written_files(folder):
+    """The files that commands write, with the columns of each CSV and the keys of the SARIF."""
+    bench, out = Bench(folder), folder / "written"
+    runs = bench.agent("strong", "0", trials=2), bench.agent("weak", "012", trials=2)
+    tasks = read_tasks(DEMO)
+    tasks[0]["evaluation_criteria"]["actions"].pop()
+    later = with_tasks(DEMO, folder / "later", tasks[:-1])
+    for arguments in (
+        ["run", DEMO],
+        ["diff", DEMO, later],
+        ["perturb", DEMO, "--kind", "swap", "--rates", "50"],
+        ["perturb", DEMO, "--kind", "policy", "--with", bench.source, "--rates", "50"],
+        ["perturb", DEMO, "--kind", "mutate", "--per-operator", 1],
+        ["validate", DEMO, "--fixed-in", later],
+        ["validate", DEMO, "--sample", 2],
+        ["runs", *runs, "--source", bench.source],
+        ["rank", DEMO, later],
+    ):
+        Output(*arguments, "--out", out)
+    (out / "findings.csv").write_text(Output("run", DEMO, "--format", "csv").out, encoding="utf-8")
+    files = {file.name: _columns(file) if file.suffix == ".csv" else [] for file in sorted(out.iterdir())}
+    return files | {"sarif": sorted(keys(json.loads(Output("run", DEMO, "--format", "sarif").out)))}
+
+
+def _columns(file):
+    return next(csv.reader(file.read_text(encoding="utf-8-sig").splitlines()))
+
+
 def keys(value, path=""):
     """The path of every key, such as `tasks[].findings[].check`."""
     if isinstance(value, list):
@@ -184,11 +216,14 @@ def digest(source):
 def describe(data):
     with tempfile.TemporaryDirectory() as folder:
         outputs = json_outputs(Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        files = written_files(Path(folder))
     public = [*data.glob("tau?/*"), *data.glob("domains/*"), *data.glob("bfcl/*.json"), *data.glob("mcp-atlas/*.csv")]
     return {
         "commands": commands(),
         "list": {kind: [next(iter(e.values())) for e in outputs["list"][kind]] for kind in ("catalog", "checks")},
         "json": {name: sorted(keys(output)) for name, output in outputs.items()},
+        "files": files,
         "python": python_names(),
         "demo": fingerprints(DEMO),
         "public": {source.relative_to(data).as_posix(): digest(source) for source in sorted(public)},

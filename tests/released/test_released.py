@@ -41,6 +41,12 @@ def test_no_command_has_lost_a_json_key(tmp_path):
     assert {name: keys for name, keys in lost.items() if keys} == {}
 
 
+def test_every_file_is_still_written_with_its_columns_in_their_places(tmp_path):
+    then, now = dict(RELEASED["files"]), surface.written_files(tmp_path)
+    assert set(then.pop("sarif")) <= set(now["sarif"])
+    assert {name: now[name][: len(columns)] for name, columns in then.items() if name in now} == then
+
+
 def accepts(now, then):
     """Whether every call that fitted the parameters `then` fits `now`, and means the same."""
     positional = [parameter.partition("=")[0] for parameter in then if not parameter.startswith("*")]

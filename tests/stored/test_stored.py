@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import sys
 import tomllib
 from contextlib import closing
 from pathlib import Path
@@ -26,7 +27,10 @@ def lost(stored, opened):
     return [path for path, value in leaves(stored) if dig(opened, path) != value]
 
 
-@pytest.mark.parametrize(("name", "read"), [("report.json", Report.load), ("guidelines.json", Guidelines.load)])
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("report.json", Report.load), ("replayed-report.json", Report.load), ("guidelines.json", Guidelines.load)],
+)
 def test_json_opens_whole(name, read):
     assert lost(json.loads((V1 / name).read_bytes()), read(V1 / name).model_dump(mode="json")) == []
 
@@ -46,6 +50,22 @@ def test_a_stored_baseline_and_dismissal_still_match_their_findings():
 def test_stored_verdicts_still_match_their_task():
     [task] = audit("demo", tasks=["add-panniers"], verdicts=[V1 / "verdicts.json"]).tasks
     assert task.scores["clarity"] == 4 and task.reasoning == {"offline/model": "Two cards are valid."}
+
+
+def test_a_baseline_of_the_whole_demo_still_accepts_what_it_held():
+    baseline, report = V1 / "replayed-report.json", audit("demo", replay=sys.executable)
+    held = {(task and task.id, f.check) for task, f in Report.load(baseline).all_findings() if f.severity != "note"}
+
+    def failing(**options):
+        return held & {(e.task, e.finding.check) for e in gate(report, fail_on="warning", **options).failing}
+
+    assert len(failing()) > 10 and failing(baseline=baseline) == set()
+
+
+def test_stored_verdicts_keep_their_findings_on_every_task():
+    report = audit("demo", verdicts=[V1 / "demo-verdicts.json"])
+    assert not report.incomplete and {task.scores["fit"] for task in report.tasks} == {4}
+    assert all(any(finding.witness == "openai/m" for finding in task.findings) for task in report.tasks)
 
 
 def test_settings_open():
