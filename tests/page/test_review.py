@@ -199,3 +199,13 @@ def test_the_page_says_what_the_local_figures_measure_and_what_is_off(page, show
     show(DEMO, "--ignore", "no-effect")
     for words in ("fit (traced only)", "coverage (estimate)", "Switched off: no-effect."):
         expect(page.locator("header")).to_contain_text(words)
+
+
+def test_the_export_holds_no_escape_code_and_still_decides_its_task(cli, page, show, tmp_path):
+    [broken] = [one for one in read_tasks(DEMO) if one["id"] == "new-phone"]
+    source, file = with_tasks(DEMO, tmp_path / "set", [broken | {"id": "a\x1b[2J"}]), tmp_path / "decisions.csv"
+    show(source)
+    page.click("#list a")
+    dismiss(page, "meant")
+    assert list(export(page, file)) == ["a\ufffd[2J"]
+    assert [cli("check", source, "--accept", "split", *flags).status for flags in ((), ("--decisions", file))] == [1, 0]

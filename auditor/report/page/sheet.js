@@ -4,6 +4,7 @@ const FORMAT = report.decisions_format;
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEADER_WITHIN = 30;
 const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
+const CONTROL = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 class UnreadableFile extends Error {}
 
@@ -15,6 +16,8 @@ function asCsv(entries) {
   const rows = entries.map((entry) => {
     const cells = {
       ...entry,
+      // The id is the benchmark's text, and a terminal would obey an escape code in it. The fingerprint names the task.
+      task_id: entry.task_id.replace(CONTROL, "\ufffd"),
       broken: { true: "yes", false: "no", null: "" }[entry.broken],
       fingerprint: prefixed([entry.fingerprint]),
       // An empty cell would dismiss every finding, later ones too.
