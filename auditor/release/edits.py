@@ -1,7 +1,6 @@
 """Changes to text, calls and data, marked as `git diff --word-diff` marks them: `[-gone-]` and `{+new+}`."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import chain
 from typing import Any
 
@@ -11,6 +10,7 @@ from auditor.benchmark.policy import squeezed
 from auditor.benchmark.values import Steps, brief, normal
 from auditor.errors import dotted
 from auditor.evidence.text import clip
+from auditor.release.align import aligned
 
 _CONTEXT = 3
 _LONGEST_VALUE = 200
@@ -21,9 +21,7 @@ def marked(gone: str, new: str) -> str:
 
 
 def _hunks(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice]]:
-    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if tag != "equal":
-            yield slice(a, b), slice(c, d)
+    return ((stretch.old, stretch.new) for stretch in aligned(old, new) if not stretch.is_same)
 
 
 def word_changes(old: str, new: str) -> str:
@@ -32,10 +30,11 @@ def word_changes(old: str, new: str) -> str:
     if before == after:
         return ""
     parts = []
-    for tag, a, b, c, d in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if tag != "equal":
-            parts.append(marked(" ".join(before[a:b]), " ".join(after[c:d])))
+    for is_same, gone, came in aligned(before, after):
+        if not is_same:
+            parts.append(marked(" ".join(before[gone]), " ".join(after[came])))
             continue
+        a, b = gone.start, gone.stop
         head, tail = _CONTEXT * (a > 0), _CONTEXT * (b < len(before))
         parts += before[a:b] if b - a <= head + tail + 1 else [*before[a : a + head], "…", *before[b - tail : b]]
     return " ".join(parts)
