@@ -1,7 +1,6 @@
 """One trial graded again, and all of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from auditor.benchmark import Grade, Task
@@ -95,7 +94,7 @@ class Regraded:
         """It passed and now fails, or the reverse."""
         return self.reward is not None and is_pass(self.reward) != self.trial.passed
 
-    @cached_property
+    @property
     def turns(self) -> list[Turn]:
         return turns_of(self.trial.record.messages) if self.trial.record else []
 

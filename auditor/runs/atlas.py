@@ -47,6 +47,7 @@ def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
             raise row.error(f"a trial needs a TASK, and a {_SCORE} between 0 and 1")
         task, response = embedded.get(row.line), _response(row.entry)
         messages = _messages(row, response)
+        record = Record(wanted.shelf.put(messages), task=task, scores=_scores(row, task)) if wanted.records else None
         yield Trial(
             task_id,
             seen[task_id],
@@ -56,7 +57,7 @@ def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
             calls=successful_calls(messages) if wanted.calls and messages else None,
             crashed=bool(response and response.startswith(atlas.FAILED_RUN)),
             position=position,
-            record=Record(messages, task=task, scores=_scores(row, task)) if wanted.records else None,
+            record=record,
         )
         seen[task_id] += 1
 

@@ -61,7 +61,7 @@ def _trials(file: Path, wanted: Wanted) -> Iterator[Trial | None]:
             calls=successful_calls(messages) if wanted.calls else None,
             crashed=ending is not None,
             position=position,
-            record=Record(messages, ending, task=task) if wanted.records else None,
+            record=Record(wanted.shelf.put(messages), ending, task=task) if wanted.records else None,
         )
 
 

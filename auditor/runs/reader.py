@@ -1,7 +1,7 @@
 """All that is particular to one kind of results file."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from auditor.benchmark import Benchmark
 from auditor.benchmark.environment import Toolbox
 from auditor.errors import AuditError
 from auditor.runs.model import Trial
+from auditor.runs.shelf import Shelf
 
 Messages = Sequence[dict[str, Any]]
 
@@ -32,6 +33,8 @@ class Wanted:
     toolbox: Toolbox | None = None
     scorer: str | None = None
     """Which score is the reward, where a file has several."""
+    shelf: Shelf = field(default_factory=Shelf, compare=False)
+    """For the messages of each record that is kept."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,7 @@ from auditor.runs.model import INFRASTRUCTURE, Record, Trial
 from auditor.runs.notice import notice
 from auditor.runs.reader import Messages, Reader, Wanted
 from auditor.runs.refile import Graded, graded_on, real_tasks
+from auditor.runs.shelf import Shelf
 from auditor.runs.tau_file import REPEATS, Results, with_results
 from auditor.sources.tau1.task import read_task as read_first_task
 from auditor.sources.tau_task import read_task
@@ -57,11 +58,11 @@ def _filed(trial: Trial, task_id: str, task: Task | None) -> Trial:
     return replace(trial, task_id=task_id, fingerprint=fingerprint, record=record)
 
 
-def _record(simulation: dict[str, Any]) -> Record:
+def _record(simulation: dict[str, Any], shelf: Shelf) -> Record:
     checks = dig(simulation, ("reward_info", "nl_assertions")) or ()
     verdicts = {str(check.get("nl_assertion")): check["met"] for check in checks if isinstance(check.get("met"), bool)}
     messages = [{key: value for key, value in one.items() if key not in _UNUSED} for one in _messages(simulation)]
-    return Record(messages, simulation.get("termination_reason"), verdicts)
+    return Record(shelf.put(messages), simulation.get("termination_reason"), verdicts)
 
 
 def _is_undecided(simulation: Any) -> bool:
@@ -91,7 +92,7 @@ def _trial(file: Path, position: int, simulation: Any, wanted: Wanted) -> tuple[
             ending=ending if isinstance(ending, str) else None,
             position=position,
             sampled=not (simulation.get(REPEATS) or dig(simulation, ("info", CANNOT_PASS))),
-            record=_record(simulation) if wanted.records else None,
+            record=_record(simulation, wanted.shelf) if wanted.records else None,
         )
         if "traj" in simulation:
             trial = _with_own_task(trial, simulation)

@@ -68,7 +68,7 @@ def _as_repeat(simulation: Any) -> Any:
 
 def _streamed(file: Path) -> Results | None:
     """None for a file that is to be read whole, as is one that holds no trials itself."""
-    if _holds(file, _HALF_EMOJI):
+    if holds(file, _HALF_EMOJI):
         return None
     if _is_list(file):
         return Results([], _values(file, "item")) if _is_first_form(next(_values(file, "item"), None)) else None
@@ -76,7 +76,7 @@ def _streamed(file: Path) -> Results | None:
     if (first := next(simulations, None)) is None:
         return None
     tasks = next(_values(file, "tasks"), None)
-    repeats = map(_as_repeat, _values(file, f"{REPEATS}.item")) if _holds(file, _REPEATS_KEY) else ()
+    repeats = map(_as_repeat, _values(file, f"{REPEATS}.item")) if holds(file, _REPEATS_KEY) else ()
     return Results(tasks if isinstance(tasks, list) else [], chain([first], simulations, repeats))
 
 
@@ -93,7 +93,7 @@ def _is_list(file: Path) -> bool:
         return stream.read(_BLOCK_BYTES).lstrip().startswith(b"[")
 
 
-def _holds(file: Path, pattern: re.Pattern[bytes]) -> bool:
+def holds(file: Path, pattern: re.Pattern[bytes]) -> bool:
     """A search of the bytes, which is far quicker than parsing them."""
     with reading(file), file.open("rb") as stream:
         before = b""

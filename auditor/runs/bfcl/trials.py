@@ -86,7 +86,8 @@ def _played(file: Path, results: dict[str, Entry], failures: dict[str, Entry] | 
             raise AuditError(f"{file}: the inference log of {task_id} is not in BFCL's form ({error}).") from error
         has_turns_left = script is not None and is_multi_turn(result) and len(result) < len(script.cues)
         is_cut_short = has_turns_left or dig(failure, ("error", "error_type")) == _FORCED_END
-        played.append(_Played(position, task_id, task, Record(messages, "max_steps" if is_cut_short else None)))
+        record = Record(wanted.shelf.put(messages), "max_steps" if is_cut_short else None)
+        played.append(_Played(position, task_id, task, record))
     return played
 
 
