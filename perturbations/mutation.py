@@ -11,13 +11,17 @@ from typing import Any
 
 from auditor.benchmark import Action, Criteria, Scenario, Task
 from auditor.benchmark.accepted import accepting
-from auditor.benchmark.values import field_of, leaves, replaced
+from auditor.benchmark.values import Steps, dig, field_of, leaves, replaced
 from auditor.checks.case import Case, Context
 from auditor.evidence.model import Argument, Call
 from auditor.evidence.records import Record
 from auditor.evidence.spelling import as_days
-from auditor.evidence.text import Text
+from auditor.evidence.text import Text, name_words
+from auditor.words import words
 
+_STATUS_FIELDS = words("fields", "statuses")
+_AVAILABLE_FIELDS = words("fields", "switches")
+_MOST_CALLS = 2_000
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -85,6 +89,30 @@ class Material:
             case.release()
         return calls
 
+    @cached_property
+    def usual_calls(self) -> list[Call]:
+        """Enough of them to show how each tool is used."""
+        return self.calls[None][:_MOST_CALLS]
+
+    @cached_property
+    def simple_writes(self) -> list[Call]:
+        """A call of each tool that writes and names one record."""
+        return list({c.action.name: c for c in self.usual_calls if c.writes and len(c.records) == 1}.values())
+
+    @cached_property
+    def lookups(self) -> dict[str, Call]:
+        """By table, a call that fetches one of its records."""
+        simple = (call for call in self.usual_calls if len(call.action.arguments) == 1 and len(call.records) == 1)
+        return {call.records[0].kind: call for call in simple if is_lookup(self._context, call)}
+
+    @cached_property
+    def states_met(self) -> dict[str, set[Any]]:
+        """By tool, the statuses of the records that it is called on."""
+        met = defaultdict(set)
+        for call in self.usual_calls:
+            met[call.action.name].update(value for record in call.records for _, value in states(call, record))
+        return met
+
 
 @dataclass(frozen=True)
 class Operator:
@@ -99,6 +127,24 @@ class Operator:
 def _is_outcome(case: Case, call: Call) -> bool:
     """With no database to look things up in, a call that only reads is the answer too."""
     return call.writes or (not case.evidence.index.database and call.position < len(case.task.criteria.actions))
+
+
+def is_lookup(context: Context, call: Call) -> bool:
+    return call.action.requestor == "assistant" and not context.usage.may_write(call.action)
+
+
+def states(call: Call, record: Record) -> list[tuple[Steps, Any]]:
+    """A record's status and availability: at its top, or on the date that stands beside its id in the call."""
+    arguments = call.action.arguments
+    entries = [dig(arguments, path[:-1]) for path, value in leaves(arguments) if value == record.id]
+    beside = {str(value) for entry in entries for _, value in leaves(entry)}
+    return [
+        (path, value)
+        for path, value in record.leaves
+        if (len(path) == len(record.path) + 1 or path[-2] in beside)
+        and not any(isinstance(step, int) for step in path)
+        and set(name_words(field_of(path))[-1:]) & (_AVAILABLE_FIELDS if value is True else _STATUS_FIELDS)
+    ]
 
 
 def graded_writes(case: Case) -> list[Call]:

@@ -6,13 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from auditor.benchmark import Part
-from auditor.benchmark.values import Steps, dig, field_of, is_number, leaves, merged, replaced
+from auditor.benchmark.values import Steps, field_of, is_number, leaves, merged, replaced
 from auditor.checks.case import Case
 from auditor.errors import dotted
-from auditor.evidence.model import Argument, Call
+from auditor.evidence.model import Argument
 from auditor.evidence.records import Record
-from auditor.evidence.text import Text, name_words, phrase
-from auditor.words import words
+from auditor.evidence.text import Text, phrase
 from perturbations import outcome_operators
 from perturbations.mutation import (
     Material,
@@ -20,8 +19,10 @@ from perturbations.mutation import (
     Operator,
     graded_arguments,
     graded_writes,
+    is_lookup,
     other_amount,
     other_date,
+    states,
     with_actions,
     with_value,
     without_sentence,
@@ -29,8 +30,6 @@ from perturbations.mutation import (
 from perturbations.outcome_operators import fails_the_right_call, has_accepted_values, has_answer, is_prose
 
 _SAID_AMOUNT = re.compile(r"^\d+(?:\.\d+)?$|(?<=[$€£])\d[\d,]*(?:\.\d+)?")
-_STATUS_FIELDS = words("fields", "statuses")
-_AVAILABLE_FIELDS = words("fields", "switches")
 _MOST_STATUSES = 12
 _SAMPLE = 200
 
@@ -95,13 +94,11 @@ def changed_value(case: Case, chance: random.Random, material: Material) -> Muta
 def dropped_write(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     writes = graded_writes(case)
     # Dropping a write that a later one overwrites would leave the end state, and the task, as it was.
+    last = {(call.action.name, call.records[:1]): call for call in writes}
     lasting = [
         call
-        for n, call in enumerate(writes)
-        if case.context.usage.creates(call.action)
-        or not any(
-            later.action.name == call.action.name and later.records[:1] == call.records[:1] for later in writes[n + 1 :]
-        )
+        for call in writes
+        if case.context.usage.creates(call.action) or last[call.action.name, call.records[:1]] is call
     ]
     # An answer with no call is not one that a set with accepted values can have.
     if not lasting or (has_accepted_values(case) and len(writes) == 1):
@@ -123,8 +120,7 @@ def added_write(case: Case, chance: random.Random, material: Material) -> Mutant
         if call.writes and call.records and call.records[0].id not in touched
     ]
     if not actions:
-        simple = {c.action.name: c for c in material.calls[None][: 10 * _SAMPLE] if c.writes and len(c.records) == 1}
-        for call in simple.values():
+        for call in material.simple_writes:
             [old] = call.records
             path = next(path for path, value in leaves(call.action.arguments) if str(value) == old.id)
             mine = [row for row in evidence.own if row.kind == old.kind and row.id not in touched]
@@ -135,32 +131,17 @@ def added_write(case: Case, chance: random.Random, material: Material) -> Mutant
     return Mutant(with_actions(case.task, [*criteria.actions, action]), f"added {action}")
 
 
-def _states(call: Call, record: Record) -> list[tuple[Steps, Any]]:
-    """A record's status and availability: at its top, or on the date that stands beside its id in the call."""
-    arguments = call.action.arguments
-    entries = [dig(arguments, path[:-1]) for path, value in leaves(arguments) if value == record.id]
-    beside = {str(value) for entry in entries for _, value in leaves(entry)}
-    return [
-        (path, value)
-        for path, value in record.leaves
-        if (len(path) == len(record.path) + 1 or path[-2] in beside)
-        and not any(isinstance(step, int) for step in path)
-        and set(name_words(field_of(path))[-1:]) & (_AVAILABLE_FIELDS if value is True else _STATUS_FIELDS)
-    ]
-
-
 def forbidden_state(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     """Make what a write obtains unavailable, or give its record a status on which no task calls that tool."""
     evidence = case.evidence
     held = {record for row in evidence.own for record in (row, *evidence.index.references(row))}
     changes: list[tuple[Steps, Any]] = []
     for call in graded_writes(case):
-        alike = [other for other in material.calls[None][: 10 * _SAMPLE] if other.action.name == call.action.name]
-        seen = {value for other in (call, *alike) for r in other.records for _, value in _states(other, r)}
+        seen = material.states_met[call.action.name] | {v for r in call.records for _, v in states(call, r)}
         for record in call.records:
             if record in held and not evidence.index.owners(record):
                 continue  # what the user already has need not be available
-            for path, value in _states(call, record):
+            for path, value in states(call, record):
                 statuses = material.values[record.root.kind, field_of(path)]
                 unseen = sorted(statuses.keys() - seen) if len(statuses) <= _MOST_STATUSES else []
                 changes += [(path, False)] if value is True else [(path, chance.choice(unseen))] if unseen else []
@@ -180,13 +161,13 @@ def dropped_sentence(case: Case, chance: random.Random, material: Material) -> M
         if record is None or record is not evidence.user:
             described = [value for _, value in record.leaves] if record and record.parent else []
             values |= {phrase(v) for v in (argument.value, *described) if isinstance(v, str) and len(v) > 2}
-    sentences = [(part, sentence) for part, text in parts.items() for sentence in Text(text).sentences]
+    sentences = [(part, Text(sentence)) for part, text in parts.items() for sentence in Text(text).sentences]
     user = evidence.user
     deciding: dict[tuple[str, str], None] = {}
     for value in sorted(filter(evidence.scenario.has, values)):
-        holders = [(part, sentence) for part, sentence in sentences if Text(sentence).has(value)]
-        if len(holders) == 1 and not (user and any(map(Text(holders[0][1]).has, (user.id, user.name)))):
-            deciding[holders[0]] = None
+        holders = [(part, sentence) for part, sentence in sentences if sentence.has(value)]
+        if len(holders) == 1 and not (user and any(map(holders[0][1].has, (user.id, user.name)))):
+            deciding[holders[0][0], holders[0][1].raw] = None
     # A scripted user must still say something in each turn.
     choices = [(part, text) for part, text in deciding if not case.task.turns or text != parts[part].strip()]
     if not choices or len(sentences) < 2:
@@ -195,17 +176,13 @@ def dropped_sentence(case: Case, chance: random.Random, material: Material) -> M
     return Mutant(without_sentence(case.task, part, sentence), f"removed from {part}: {sentence[:80]}")
 
 
-def _is_lookup(case: Case, call: Call) -> bool:
-    return call.action.requestor == "assistant" and not case.context.usage.may_write(call.action)
-
-
 def lookups_removed(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     actions = case.task.criteria.actions
     # A hand-off changes no record, but it is part of what the agent should do, so removing it is not harmless.
     kept = [
         call.action
         for call in case.evidence.calls[: len(actions)]
-        if not _is_lookup(case, call) or case.context.usage.hands_off(call.action)
+        if not is_lookup(case.context, call) or case.context.usage.hands_off(call.action)
     ]
     if case.task.criteria.grades(Part.CALLS) or len(kept) == len(actions):
         return None
@@ -214,11 +191,7 @@ def lookups_removed(case: Case, chance: random.Random, material: Material) -> Mu
 
 def lookup_added(case: Case, chance: random.Random, material: Material) -> Mutant | None:
     """A lookup of one of the user's own records, by a tool that the set uses for that table."""
-    lookups = {
-        c.records[0].kind: c
-        for c in material.calls[None][: 10 * _SAMPLE]
-        if _is_lookup(case, c) and len(c.action.arguments) == 1 and len(c.records) == 1
-    }
+    lookups = material.lookups
     rows = [row for row in case.evidence.own if row.kind in lookups]
     if case.task.criteria.grades(Part.CALLS) or not rows:
         return None
