@@ -13,8 +13,9 @@ from typing import BinaryIO, NoReturn, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Each worker comes to hold its own copy of much of the data.
 _MOST_PROCESSES = 4
+# Whatever a process reads is copied for as long as the workers live, so a long loop gets new ones in rounds.
+_MOST_IN_A_SHARE = 4_000
 # Done before forking, so that what is built on first use is built once.
 _WARM_UP = 16
 
@@ -34,15 +35,21 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result
     count = processes()
     if count == 1:
         return list(map(work, items))
-    results, rest = list(map(work, items[:_WARM_UP])), items[_WARM_UP:]
-    own, *shares = (rest[len(rest) * n // count : len(rest) * (n + 1) // count] for n in range(count))
+    results = list(map(work, items[:_WARM_UP]))
+    for start in range(_WARM_UP, len(items), _MOST_IN_A_SHARE * count):
+        results += _round(work, items[start : start + _MOST_IN_A_SHARE * count], count)
+    return results
+
+
+def _round(work: Callable[[Item], Result], items: Sequence[Item], count: int) -> list[Result]:
+    own, *shares = (items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count))
     with ExitStack() as cleanup:
         # The collector writes to each object that it visits, which would copy the pages that are shared.
         if not gc.get_freeze_count():
             gc.freeze()
             cleanup.callback(gc.unfreeze)
         pipes = [_start(work, share, cleanup) for share in shares]
-        results += map(work, own)
+        results = list(map(work, own))
         for share, pipe in zip(shares, pipes, strict=True):
             sent = None
             with suppress(EOFError, pickle.UnpicklingError):

@@ -39,6 +39,12 @@ def test_results_come_in_order_from_several_processes(forked):
     assert numbers == tuple(ITEMS) and set(places) == {os.getpid(), *forked} and len(forked) == 2
 
 
+def test_a_long_loop_gets_new_workers_so_that_none_copies_all_the_data(forked, monkeypatch):
+    monkeypatch.setattr(workers, "_MOST_IN_A_SHARE", 10)
+    numbers, places = zip(*spread(lambda n: (n, os.getpid()), ITEMS), strict=True)
+    assert numbers == tuple(ITEMS) and max(map(places.count, forked)) == 10
+
+
 def test_an_audit_is_the_same_with_workers(forked, monkeypatch):
     serial = audit("demo")
     assert not forked

@@ -1,16 +1,34 @@
 """One task of the τ format. A task that cannot be read is kept, with the reason."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+)
 
 from auditor.benchmark import Action, Criteria, InitialState, Place, Scenario, Task
 from auditor.benchmark.values import Steps, normal
 from auditor.errors import dotted, explain, suggestion
 from auditor.sources.tau_calls import unwrap
 from auditor.sources.tau_schema import RewardPart, Side
+
+
+def _uncopied(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """The entry is kept too, so a copy would double what a large set's calls take."""
+    validate(value)
+    return value
+
+
+_Arguments = Annotated[dict[str, Any], WrapValidator(_uncopied)]
+_NO_CHANGES = InitialState()
 
 
 class _Part(BaseModel):
@@ -39,7 +57,7 @@ class _Action(_Part):
     action_id: Any = None
     info: Any = None
     name: str
-    arguments: dict[str, Any]
+    arguments: _Arguments
     requestor: Side = "assistant"
     compare_args: tuple[str, ...] | None = None
 
@@ -47,7 +65,7 @@ class _Action(_Part):
 class _Call(_Part):
     env_type: Side
     func_name: str
-    arguments: dict[str, Any]
+    arguments: _Arguments
     assert_value: bool = True
     message: Any = None
 
@@ -114,7 +132,7 @@ def read_task(
         task_id,
         scenario,
         _criteria(task.evaluation_criteria or _Criteria()),
-        _initial(task.initial_state) if task.initial_state else InitialState(),
+        _initial(task.initial_state) if task.initial_state else _NO_CHANGES,
         unknown_fields=dict(_unknown(task, ())),
         documents=tuple(dict.fromkeys(task.required_documents or ())),
         ticket=task.ticket.strip() if isinstance(task.ticket, str) else "",
@@ -139,13 +157,18 @@ def _calls(calls: list[_Call] | None) -> tuple[Action, ...]:
     return tuple(Action(c.func_name, c.arguments, c.env_type, expected=c.assert_value) for c in calls or ())
 
 
+@lru_cache(maxsize=64)
+def _basis(*parts: str) -> frozenset[str]:
+    return frozenset(parts)
+
+
 def _criteria(criteria: _Criteria) -> Criteria:
     return Criteria(
         actions=tuple(unwrap(Action(a.name, a.arguments, a.requestor, a.compare_args)) for a in criteria.actions or ()),
         assertions=_calls(criteria.env_assertions),
         must_say=tuple(criteria.communicate_info or ()),
         statements=tuple(criteria.nl_assertions or ()),
-        basis=Criteria.basis if criteria.reward_basis is None else frozenset(criteria.reward_basis),
+        basis=Criteria.basis if criteria.reward_basis is None else _basis(*criteria.reward_basis),
         has_target=criteria.actions is not None or criteria.env_assertions is not None,
     )
 
