@@ -8,13 +8,14 @@ from collections.abc import Callable
 from multiprocessing import Process
 from pathlib import Path
 
+from growth_speed import calls, growth
 from judge_speed import judge
 from measure import AUDIT, measure
 from play_speed import play
 from regrade_speed import regrade
 from replay_speed import replay
 from runs_speed import runs
-from scale_speed import scale
+from scale_speed import largest, scale
 
 
 def quick() -> None:
@@ -26,7 +27,10 @@ def quick() -> None:
 
 SECTIONS: dict[str, Callable[[], None]] = {
     "quick": quick,
+    "growth": growth,
+    "calls": calls,
     "scale": scale,
+    "largest": largest,
     "judge": judge,
     "runs": runs,
     "replay": replay,

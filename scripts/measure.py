@@ -16,14 +16,17 @@ AUDIT = str(Path(sys.executable).with_name("audit"))
 @dataclass(frozen=True)
 class Measure:
     seconds: float
+    cpu_seconds: float
+    """Of the command and its workers together."""
     megabytes: float
+    """Of its largest process."""
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
 def measure(command: Sequence[object], repeats: int = 1, env: Mapping[str, str] | None = None) -> Measure:
-    """The median wall time and the peak memory of `command`, which must succeed."""
+    """The median times and the peak memory of `command`, which must succeed."""
     runs = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -35,8 +38,9 @@ def measure(command: Sequence[object], repeats: int = 1, env: Mapping[str, str] 
         if process.returncode:
             raise SystemExit(f"{command} exited with {process.returncode}")
         unit = 1024**2 if sys.platform == "darwin" else 1024
-        runs.append(Measure(time.perf_counter() - start, usage.ru_maxrss / unit))
-    return Measure(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+        runs.append(Measure(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit))
+    seconds, cpu_seconds = median(run.seconds for run in runs), median(run.cpu_seconds for run in runs)
+    return Measure(seconds, cpu_seconds, max(run.megabytes for run in runs))
 
 
 def summed_megabytes(command: Sequence[object], env: Mapping[str, str] | None = None) -> float:

@@ -33,6 +33,9 @@ def runs() -> None:
         large = Path(name) / "large.json"
         trials = _write_large(min(files), large)
         print(f"loading one file of {LARGE_MB} MB, {trials} trials: {measure([sys.executable, '-c', LOAD, large])}")
+        source = f"tau2/{min(files).parent.name}"
+        for command in ("run", "regrade"):
+            print(f"audit {command} with that file: {measure([AUDIT, command, source, '--runs', large])}")
 
 
 def _write_large(model: Path, file: Path) -> int:
