@@ -38,6 +38,10 @@ class Entry:
     def version(self) -> str:
         return f"{_VERDICTS[self.broken]}_{self.decided_at or 'undated'}"
 
+    @property
+    def replaces_confirmation(self) -> bool:
+        return any(version.startswith(f"{_VERDICTS[True]}_") for version in self.replaces)
+
 
 @dataclass(frozen=True)
 class Decision(Entry):

@@ -11,7 +11,7 @@ from auditor.benchmark.finding import SEVERITIES
 from auditor.checks.doubt import is_doubt
 from auditor.errors import AuditError, suggestion
 from auditor.judges.verdict import MODEL_METRICS
-from auditor.release.decisions import Decision, read_decisions
+from auditor.release.decisions import Decision, read_entries, standing
 from auditor.release.pairing import pair_tasks
 from auditor.report.model import REVIEWER, Gap, GapKind, Gate, Report, TaskFinding, TaskReport
 from auditor.report.risk import risk
@@ -36,7 +36,11 @@ def gate(
     check_accepted(accept)
     earlier = baseline if baseline is None or isinstance(baseline, Report) else Report.load(baseline)
     known = _known(report, earlier)
-    decided = read_decisions([decisions] if isinstance(decisions, str | Path) else decisions)
+    entries = standing(read_entries([decisions] if isinstance(decisions, str | Path) else decisions))
+    decided = [entry for entry in entries if isinstance(entry, Decision)]
+    confirmed = {decision.fingerprint for decision in decided if decision.broken}
+    disputed = {decision.fingerprint for decision in decided if not decision.broken} & confirmed
+    withdrawn = {entry.fingerprint for entry in entries if entry.replaces_confirmation} - confirmed
     by_task = defaultdict(list)
     for decision in decided:
         by_task[decision.fingerprint].append(decision)
@@ -76,7 +80,9 @@ def gate(
         gaps=gaps,
         accepted=[gap for gap in lacking if gap.kind in accept],
         flagged=[task.id for task in report.by_risk() if _stays_flagged(task, by_task[task.fingerprint])],
-        confirmed=[task.id for task in report.tasks if any(d.broken for d in by_task[task.fingerprint])],
+        confirmed=[task.id for task in report.tasks if task.fingerprint in confirmed],
+        disputed=[task.id for task in report.tasks if task.fingerprint in disputed],
+        withdrawn=[task.id for task in report.tasks if task.fingerprint in withdrawn],
     )
 
 

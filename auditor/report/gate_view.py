@@ -38,6 +38,7 @@ def gate_lines(report: Report) -> list[str]:
         *(f"Incomplete: {reason}" for reason in report.incomplete),
         *_gap_lines(gate),
         *_doubt_lines(gate),
+        *_reviewer_lines(gate),
         *(f"Doubted: {finding.message} {finding.advice}" for finding in report.findings if is_doubt(finding)),
         *[f"Findings not counted: {', '.join(excused)}."] * bool(excused),
         *[f"These tasks changed, so their dismissals lapsed: {listing(gate.lapsed, 20)}."] * bool(gate.lapsed),
@@ -69,6 +70,14 @@ def _doubt_lines(gate: Gate) -> list[str]:
     if lines and gate.fail_on != "flagged":
         lines[-1] += " --fail-on flagged fails on new ones."
     return lines
+
+
+def _reviewer_lines(gate: Gate) -> list[str]:
+    notes = {
+        "Reviewers disagree on {}, and the confirmation counts: {}.": gate.disputed,
+        "A reviewer took back their confirmation of {}: {}.": gate.withdrawn,
+    }
+    return [note.format(count(len(ids), "task"), listing(ids, 20)) for note, ids in notes.items() if ids]
 
 
 def print_gate(report: Report, out: Console) -> None:

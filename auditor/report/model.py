@@ -147,6 +147,10 @@ class Gate(BaseModel):
     """The flagged tasks that no reviewer dismissed, whether or not they fail the gate."""
     confirmed: list[str] = []
     """The tasks that a reviewer confirmed as broken."""
+    disputed: list[str] = []
+    """Those of them that a reviewer also dismissed."""
+    withdrawn: list[str] = []
+    """The tasks that are not confirmed because their reviewer took a confirmation back."""
 
 
 class ReplayHint(BaseModel):

@@ -1,7 +1,8 @@
 // Everybody's decisions: those that came with the page, those imported and those made in this browser.
 // They are kept by task fingerprint, as in the gate: one follows a renumbered task, and lapses when its task changes.
 
-const seenIn = (task) => task.findings.map(shared).filter(({ severity }) => severity !== "note").map(({ fingerprint }) => fingerprint);
+const gravesOf = (task) => task.findings.map(shared).filter(({ severity }) => severity !== "note");
+const seenIn = (task, covers = () => true) => gravesOf(task).filter(covers).map(({ fingerprint }) => fingerprint);
 const taskByFingerprint = new Map(report.tasks.map((task) => [task.fingerprint, task]));
 const taskName = (task) => (/^\d+$/.test(task.id) ? `Task ${task.id}` : task.id);
 const given = Object.entries(report.decisions).flatMap(([fingerprint, one]) => (one.entries ?? [one]).map((entry) => entryFrom({ ...entry, fingerprint })));
@@ -15,7 +16,8 @@ const decisions = {
   merged: new Map(),
   // This tab's actions, each with a label and a function that takes it back.
   history: [],
-  // Called after every change, with a sentence about it if it was made in this tab.
+  isExported: false,
+  // Called after every change: with a sentence if it was made in this tab, and with the task if it is about one.
   changed: () => {},
 
   load() {
@@ -61,13 +63,14 @@ const decisions = {
 
   keep(fingerprint, rater, stored) {
     store.write(store.ownKey(fingerprint, rater), stored);
+    this.isExported = false;
     const others = (this.own.get(fingerprint) ?? []).filter((entry) => personOf(entry.rater) !== personOf(rater));
     this.own.set(fingerprint, [...others, store.own(fingerprint, rater)].filter(Boolean));
     this.merge(fingerprint);
   },
 
   // Writes a new version of one person's entry, and returns the function that takes it back.
-  revise({ id, fingerprint }, rater, change) {
+  revise({ id, fingerprint }, rater, change, at = stamp()) {
     const stored = store.read(store.ownKey(fingerprint, rater));
     const versions = this.versionsBy(rater, fingerprint);
     const before = combined(versions);
@@ -75,7 +78,7 @@ const decisions = {
     // An entry with neither name nor time cannot be told from a colleague's, so nothing may claim to replace it.
     const nameable = versions.filter((entry) => !neverLeft(entry) && (entry.rater || entry.decided_at));
     const replaces = [...(stored?.replaces ?? []), ...versions.flatMap((entry) => entry.replaces), ...nameable.map(versionOf)];
-    const after = entryFrom({ ...before, ...change(before), task_id: id, fingerprint, rater, replaces, decided_at: stamp() });
+    const after = entryFrom({ ...before, ...change(before), task_id: id, fingerprint, rater, replaces, decided_at: at });
     const needless = saysNothing(after) && !replaces.length && !store.firstRelease(fingerprint, rater);
     this.keep(fingerprint, rater, needless ? null : { ...after, source: report.source });
 
@@ -90,8 +93,29 @@ const decisions = {
   },
 
   record(label, reversals, task = null) {
-    this.history.push({ label, reversals, task });
-    this.changed(label);
+    // Typing a reason and the verdict that ends it are one action.
+    const typed = task && this.isEditingReason(task) ? this.history.pop().reversals : [];
+    this.history.push({ label, reversals: [...typed, ...reversals], task });
+    this.changed(label, task);
+  },
+
+  isEditingReason(task) {
+    return this.history.at(-1)?.editing === task;
+  },
+
+  finishReason() {
+    delete this.history.at(-1)?.editing;
+  },
+
+  // Returns the function that puts everything back as it is now.
+  checkpoint() {
+    const [history, journal] = [[...this.history], (store.journal = new Map())];
+    return () => {
+      for (const [key, value] of journal) store.write(key, value);
+      this.history = history;
+      this.load();
+      this.changed();
+    };
   },
 
   // Returns the task that the action was about, if it was about one.
@@ -99,17 +123,20 @@ const decisions = {
     const action = this.history.pop();
     if (!action) return this.changed("Nothing to undo in this tab.");
     const kept = action.reversals.toReversed().filter((reverse) => !reverse()).length;
-    this.changed(kept ? `Not undone on ${count(kept, "task")}, changed since in another tab: ${action.label}` : `Undone: ${action.label}`);
+    this.changed(kept ? `Undone, except for what another tab has changed since: ${action.label}` : `Undone: ${action.label}`);
     return action.task;
   },
 
-  // `broken` is null to withdraw. Without a `reason`, a verdict that stays the same keeps its own.
-  decide(tasks, broken, reason = null) {
-    const reversals = tasks.map((task) => this.revise(task, this.name, (before) => ({
-      broken,
-      reason: reason ?? (before.broken === broken ? before.reason : ""),
-      findings: broken === null ? null : [...(before.findings ?? []), ...seenIn(task)],
-    })));
+  // `broken` is null to withdraw. Without a `reason`, the earlier one stays unless it was for the opposite verdict.
+  // With `covers`, the decision is about those findings only, and its reason is added to the earlier one.
+  decide(tasks, broken, reason = null, covers = undefined) {
+    const at = stamp();
+    const reversals = tasks.map((task) => this.revise(task, this.name, (before) => {
+      const earlier = before.broken === !broken ? entryFrom({}) : before;
+      const reasons = covers ? [earlier.reason, reason] : [reason ?? earlier.reason];
+      const findings = broken === null ? null : [...(earlier.findings ?? []), ...seenIn(task, covers)];
+      return { broken, findings, reason: [...new Set(reasons)].filter(Boolean).join("; ") };
+    }, at));
     const verb = { true: "Confirmed", false: "Dismissed", null: "Withdrew your decision on" }[broken];
     const only = tasks.length === 1 ? tasks[0] : null;
     this.record(`${verb} ${only ? taskName(only) : count(tasks.length, "task")}.`, reversals, only);
@@ -117,6 +144,7 @@ const decisions = {
 
   setReason(task, reason) {
     this.record(`Saved your reason for ${taskName(task)}.`, [this.revise(task, this.name, () => ({ reason }))], task);
+    this.history.at(-1).editing = task;
   },
 
   repair(task, fingerprint) {
@@ -170,6 +198,7 @@ const decisions = {
   // Of every task, also those that this page does not have.
   exported() {
     store.write(LAST_EXPORT, stamp());
+    this.isExported = true;
     this.load();
     const entries = [...this.merged.values()].flat().filter((entry) => !saysNothing(entry) || entry.replaces.length || Object.keys(entry.extra).length);
     return entries.map((entry) => ({ ...entry, task_id: entry.task_id || (taskByFingerprint.get(entry.fingerprint)?.id ?? "") }));

@@ -21,6 +21,7 @@ function entryFrom(fields) {
 }
 
 const saysNothing = (entry) => entry.broken === null && !entry.reason && !entry.repairs_accepted.length && !entry.repairs_rejected.length;
+const tookBackConfirmation = (entry) => entry.replaces.some((version) => version.startsWith("yes_"));
 const contentOf = ({ broken, reason, findings, repairs_accepted, repairs_rejected }) => ({ broken, reason, findings, repairs_accepted, repairs_rejected });
 const identityOf = (entry) => JSON.stringify([personOf(entry.rater), entry.decided_at, contentOf(entry)]);
 

@@ -10,6 +10,7 @@ from auditor.benchmark import Criteria, Finding
 from auditor.checks.case import Case
 from auditor.evidence.digest import BUDGET, shown_records
 from auditor.report.decisions_format import decisions_format
+from auditor.report.gate_view import gate_lines
 from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.comparison import comparison
 from auditor.report.page.policy_data import policy_data
@@ -100,6 +101,7 @@ def review_page(
         "policy_view": policy_data(report, cases[0].context.benchmark),
         "terms": TERMS,
         "scope_lines": [*scope_lines(report), *next_lines(report)],
+        "gate_verdict": gate_lines(report)[0] if report.gate else None,
         "gaps": [str(gap) for gap in report.gaps],
         "decisions": decisions or {},
         "decisions_version": DECISIONS_VERSION,
@@ -118,6 +120,13 @@ def review_page(
         "task.js",
         "policy.js",
         "tabs.js",
+        "header.js",
+        "filters.js",
+        "list.js",
+        "pane.js",
+        "bulk.js",
+        "exchange.js",
+        "keys.js",
         "app.js",
     )
     return document(

@@ -121,8 +121,3 @@ function entriesIn(bytes) {
   const found = tableIn(decoded(bytes));
   return found.rows.map((row) => entryIn(row, found)).filter(Boolean);
 }
-
-function download() {
-  const href = URL.createObjectURL(new Blob([asCsv(decisions.exported())], { type: "text/csv" }));
-  h("a", { href, download: "decisions.csv" }).click();
-}

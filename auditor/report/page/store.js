@@ -11,6 +11,8 @@ const FIRST_NAME = "audit 1 rater";
 const store = {
   // What the browser refused, because its storage is full or switched off. It lasts as long as the tab.
   unsaved: new Map(),
+  // What each key held at the last checkpoint, if it has been written since.
+  journal: new Map(),
 
   read(key) {
     if (this.unsaved.has(key)) return this.unsaved.get(key);
@@ -22,6 +24,7 @@ const store = {
   },
 
   write(key, value) {
+    if (key !== LAST_EXPORT && !this.journal.has(key)) this.journal.set(key, this.read(key));
     try {
       if (value === null) localStorage.removeItem(key);
       else localStorage.setItem(key, JSON.stringify(value));
