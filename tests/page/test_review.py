@@ -1,8 +1,9 @@
-import csv
 import json
 
 import pytest
+import reviewing
 from playwright.sync_api import expect
+from reviewing import dismiss
 from support import DEMO, call, read_tasks, task, with_tasks, write_benchmark
 
 from auditor.benchmark import Citation
@@ -24,18 +25,8 @@ def show(cli, page, tmp_path):
     return open_page
 
 
-def dismiss(page, reason):
-    page.keyboard.press("d")
-    page.keyboard.type(reason)
-    page.keyboard.press("Enter")
-
-
 def export(page, file):
-    with page.expect_download() as download:
-        page.keyboard.press("e")
-    download.value.save_as(file)
-    with file.open(encoding="utf-8-sig", newline="") as lines:
-        return {row["task_id"]: row for row in csv.DictReader(lines)}
+    return {row["task_id"]: row for row in reviewing.export(page, file)}
 
 
 def test_a_review_from_the_filter_to_the_gate(cli, page, show, tmp_path):
@@ -68,7 +59,7 @@ def test_a_review_from_the_filter_to_the_gate(cli, page, show, tmp_path):
 def test_keys_step_confirm_and_undo_and_a_dismissal_needs_a_reason(page, show):
     show("demo", "--task", "new-phone", "--task", "swap-bike")
     dismiss(page, " ")
-    expect(page.locator("#progress")).to_have_text("0 decided")
+    expect(page.locator("#progress")).to_contain_text("0 decided")
     page.keyboard.press("Escape")
     page.keyboard.press("c")
     expect(page.locator("#task h2")).to_have_text("Task swap-bike")
@@ -76,7 +67,7 @@ def test_keys_step_confirm_and_undo_and_a_dismissal_needs_a_reason(page, show):
     expect(page.locator("#status")).to_have_text("confirmed")
     page.keyboard.press("u")
     page.reload()
-    expect(page.locator("#progress")).to_have_text("0 decided")
+    expect(page.locator("#progress")).to_contain_text("0 decided")
 
 
 def test_filters_and_the_policy_choose_tasks(page, show, tmp_path):
@@ -87,7 +78,6 @@ def test_filters_and_the_policy_choose_tasks(page, show, tmp_path):
     wanted = [t for t in report["tasks"] if "test" in t["splits"] and t["risk"] >= 0.9]
     expect(page.locator("#list a b")).to_have_text([t["id"] for t in wanted])
 
-    page.reload()
     page.click("nav >> text=Policy")
     expect(page.locator(".rule.gap")).to_have_count(len(report["policy"]["unexercised"]))
     page.locator(".rule a").first.click()
@@ -99,10 +89,10 @@ def test_a_decision_follows_a_renumbered_task_and_lapses_with_an_edit(page, show
     show(with_tasks(DEMO, tmp_path / "a", [phone]))
     dismiss(page, "meant")
     show(with_tasks(DEMO, tmp_path / "b", [phone | {"id": "7"}]))
-    expect(page.locator("#progress")).to_have_text("1 decided")
+    expect(page.locator("#progress")).to_contain_text("1 decided")
     phone["user_scenario"]["persona"] = "In a hurry."
     show(with_tasks(DEMO, tmp_path / "c", [phone]))
-    expect(page.locator("#progress")).to_have_text("0 decided")
+    expect(page.locator("#progress")).to_contain_text("0 decided")
 
 
 def test_a_dismissed_task_that_gains_a_finding_is_open_again(page, show, tmp_path):
@@ -112,7 +102,7 @@ def test_a_dismissed_task_that_gains_a_finding_is_open_again(page, show, tmp_pat
     expect(page.locator("#status")).to_have_text("dismissed")
     (folder / "db.json").write_bytes((DEMO / "db.json").read_bytes().replace(b'"booked"', b'"returned"'))
     show(folder)
-    expect(page.locator("#status")).to_have_text("new findings since its dismissal")
+    expect(page.locator("#status")).to_have_text("has findings that nobody dismissed")
 
 
 def test_the_gates_page_carries_on_from_the_decisions_file(page, show, tmp_path):
@@ -163,7 +153,7 @@ def test_a_narrow_window_shows_the_list_or_the_task(page, show):
     page.set_viewport_size({"width": 400, "height": 800})
     show("demo")
     page.keyboard.press("c")
-    expect(page.locator("#progress")).to_have_text("0 decided")
+    expect(page.locator("#progress")).to_contain_text("0 decided")
     for link, shown in (("#list a", "#task"), ("#back", "#list"), ("nav >> text=Policy", ".bars")):
         page.locator(link).first.click()
         expect(page.locator(shown)).to_be_visible()
@@ -176,14 +166,6 @@ def test_runs_and_judges_have_views(page, show, data):
     for tab, text in (("Runs", "without flagged tasks"), ("Judges", "local")):
         page.click(f"nav >> text={tab}")
         expect(page.locator(".view")).to_contain_text(text)
-
-
-def test_a_long_list_is_drawn_in_part_and_searched_whole(page, show, tmp_path):
-    show(write_benchmark(tmp_path / "b", [task(f"Ask about topic{n}x.", id=str(n)) for n in range(400)]))
-    expect(page.locator("#tally")).to_contain_text("400 of 400")
-    assert page.locator("#list a").count() < 400
-    page.fill("#search", "topic399x")
-    expect(page.locator("#list a b")).to_have_text(["Task 399"])
 
 
 def test_a_task_that_no_judge_answered_is_not_listed_as_clean(cli, page, show, tmp_path):

@@ -5,8 +5,9 @@ const BULK_PAGE = 200;
 // Each has its tasks, and says which of their findings a dismissal `covers`.
 function bulkChoices(open) {
   const choices = new Map();
-  const offer = (title, covers) => choices.has(title) || choices.set(title, { title, covers, tasks: tasks.filter((task) => gravesOf(task).some(covers)) });
-  for (const { check, message } of gravesOf(open)) {
+  const offer = (title, covers) => choices.has(title) || choices.set(title, { title, covers, tasks: tasks.filter((task) => task.findings.map(shared).some(covers)) });
+  // Notes are the cause only where there is nothing graver.
+  for (const { check, message } of gravesOf(open).length ? gravesOf(open) : open.findings.map(shared)) {
     offer(`${check}: ${message}`, (finding) => finding.check === check && finding.message === message);
     offer(`Any ${check} finding`, (finding) => finding.check === check);
   }
@@ -44,7 +45,7 @@ function openBulk(open) {
     const spared = choice.tasks.length - plan.targets.length;
     const partly = broken ? 0 : plan.targets.filter((task) => !gravesOf(task).every(choice.covers)).length;
     effect.textContent = [
-      `This will touch the ${count(plan.targets.length, "task")} below.`,
+      plan.targets.length ? `This will touch the ${count(plan.targets.length, "task")} below.` : "This would touch no task.",
       partly > 0 && `Other findings, on ${count(partly, "task")}, are not dismissed.`,
       spared > 0 && `It leaves out ${count(spared, "task")} that you have decided.`,
     ].filter(Boolean).join(" ");

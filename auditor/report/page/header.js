@@ -59,11 +59,11 @@ function pageHeader(controls) {
   const models = report.judges.filter((judge) => judge !== "local");
   const rules = report.policy.rule_pack ? `rules: ${report.policy.rule_pack}` : "no rule pack";
   return h("header.stack", {},
-    h("div.row", {}, pageVerdict(), h("span.muted.push", {}, h("b", {}, report.source), ` · judged by ${models.join(", ") || "local code"} · ${rules}`)),
+    h("div.row", {}, pageVerdict()),
     report.gate_verdict && h("p", { id: "gate" }, h("span.muted", {}, "The gate, when this page was made: "), report.gate_verdict),
     headerFigures(),
     banners("Incomplete", report.incomplete),
     banners("Not checked", report.gaps),
-    h("p.muted", { id: "scope" }, report.scope_lines.join(" ")),
+    h("p.muted", { id: "scope" }, h("b", {}, report.source), ` · judged by ${models.join(", ") || "local code"} · ${rules}. `, report.scope_lines.join(" ")),
     h("nav.row", {}, Object.values(tabs), controls));
 }

@@ -14,7 +14,7 @@ const idParts = (id) => id.split(/([^\p{L}\p{N}_-]+)/u).filter(Boolean);
 function rowTitle(task, neighbour) {
   if (task.id.length <= LONG_ID || !neighbour) return h("b", {}, taskName(task));
   const common = new Set(idParts(neighbour.id));
-  return h("b.long", {}, idParts(task.id).map((part) => [common.has(part) ? part : h("strong", {}, part), h("wbr")]));
+  return h("b.long", {}, idParts(task.id).map((part) => [h("wbr"), common.has(part) ? part : h("strong", {}, part)]));
 }
 
 function listRow(place) {

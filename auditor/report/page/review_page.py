@@ -129,6 +129,5 @@ def review_page(
         "keys.js",
         "app.js",
     )
-    return document(
-        f"Audit of {report.source}", "<noscript>This page needs JavaScript.</noscript>", data, scripts, ["proof.css"]
-    )
+    body = "<noscript>This page needs JavaScript.</noscript>"
+    return document(f"Audit of {report.source}", body, data, scripts, ["proof.css", "review.css"])
