@@ -114,13 +114,14 @@ def test_one_cause_is_decided_on_many_tasks_and_covers_no_other_finding(cli, dem
 
 def test_the_undecided_count_moves_and_filters_outlast_a_reload_but_not_a_policy_link(demo):
     demo.select_option("#decision", "undecided")
+    demo.select_option("#severity", "flagged")
     demo.fill("#search", "policy-rule")
     demo.keyboard.press("Enter")
-    expect(demo.locator("#tally")).to_contain_text("3 of 26")
+    expect(demo.locator("#tally")).to_contain_text("5 of 26")
     demo.keyboard.press("c")
-    expect(demo.locator("#list a")).to_have_count(2)
+    expect(demo.locator("#list a")).to_have_count(4)
     demo.reload()
-    expect(demo.locator("#tally")).to_contain_text("2 of 26")
+    expect(demo.locator("#tally")).to_contain_text("4 of 26")
     demo.click("nav >> text=Policy")
     demo.click("nav >> text=Tasks")
     expect(demo.locator("#search")).to_have_value("policy-rule")

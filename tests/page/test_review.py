@@ -40,6 +40,8 @@ def test_a_review_from_the_filter_to_the_gate(cli, page, show, tmp_path):
     page.reload()
     expect(page.locator("#status")).to_have_text("dismissed")
     expect(page.locator("#reason")).to_have_value('=meant, "really"')
+    page.click("#clear")
+    expect(page.locator("#check")).to_have_value("")
     page.keyboard.press("/")
     page.keyboard.type("cancel-august")
     page.keyboard.press("Enter")

@@ -19,12 +19,16 @@ V1 = Path(__file__).parents[1] / "stored/v1"
 """local-storage.json is what the first release's page stored for a dismissal, a confirmation, an Undo and a name."""
 
 
+@pytest.fixture(scope="module")
+def result():
+    return examine(open_context(DEMO).cases)
+
+
 @pytest.fixture
-def publish(tmp_path):
+def publish(result, tmp_path):
     """Write the demo's page, always to the same folder."""
 
     def write(*files, decisions=None):
-        result = examine(open_context(DEMO).cases)
         html = review_page(result.report, result.cases, decisions or for_page(read_entries(files)))
         (tmp_path / "report.html").write_text(html, encoding="utf-8")
         return tmp_path
@@ -143,11 +147,11 @@ def test_a_name_holds_from_when_it_is_typed_and_earlier_decisions_are_signed_on_
 
 
 def test_the_export_holds_other_splits_lapsed_tasks_and_repair_votes(cli, page, tmp_path):
-    phone, bike = (audited(DEMO).task(task).fingerprint for task in ("new-phone", "swap-bike"))
+    phone, bike, lock = (audited(DEMO).task(task).fingerprint for task in ("new-phone", "swap-bike", "add-lock"))
     (tmp_path / "in.csv").write_text(
         "task_id,rater,broken,task_fingerprint,repairs_accepted,repairs_rejected\n"
         f"new-phone,Ben,,fp_{phone},fp_a1 fp_b2,fp_c3\nswap-bike,Ben,yes,fp_{bike},,\n"
-        "new-phone,Ben,no,fp_0ld,,\ngone,Cy,yes,fp_90e,,\n"
+        f"add-lock,Ben,no,fp_{lock},,\nnew-phone,Ben,no,fp_0ld,,\ngone,Cy,yes,fp_90e,,\n"
     )
     assert (
         cli("check", "demo", "--task", "new-phone", "--decisions", tmp_path / "in.csv", "--out", tmp_path).status == 1
@@ -162,7 +166,8 @@ def test_the_export_holds_other_splits_lapsed_tasks_and_repair_votes(cli, page, 
     export(page, tmp_path / "out.csv")
     came, went = (set(read_entries([tmp_path / file])) for file in ("in.csv", "out.csv"))
     assert came < went and [(one.rater, one.repairs_accepted) for one in went - came] == [("Ada", {"a1"})]
-    assert cli("validate", "demo", "--labels", tmp_path / "out.csv").status == 0
+    classes = cli("validate", "demo", "--labels", tmp_path / "out.csv", "--format", "json").json["classes"]
+    assert {label: counts["total"] for label, counts in classes.items()} == {"broken": 1, "fine": 1}
 
 
 def test_two_tabs_keep_each_others_decisions(page, publish, tmp_path):
@@ -208,7 +213,8 @@ def test_a_live_judges_finding_is_disputed_and_dismissed(cli, new_page, tmp_path
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(cli, "check", "demo", *judged, *flags).result().status
 
-    quote = open_context(DEMO).benchmark.task("swap-bike").scenario.parts["reason_for_call"]
+    (bike,) = (task for task in open_context(DEMO).benchmark.tasks if task.id == "swap-bike")
+    quote = bike.scenario.parts["reason_for_call"]
     with FakeVendor(answer) as server:
         assert check("--out", tmp_path) == 1
         ada, ben = visit(new_page(), tmp_path), visit(new_page(), tmp_path)

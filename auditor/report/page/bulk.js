@@ -4,10 +4,11 @@ const BULK_PAGE = 200;
 
 // Each has its tasks, and says which of their findings a dismissal `covers`.
 function bulkChoices(open) {
+  // Notes are a cause only where there is nothing graver.
+  const causesOf = gravesOf(open).length ? gravesOf : (task) => task.findings.map(shared);
   const choices = new Map();
-  const offer = (title, covers) => choices.has(title) || choices.set(title, { title, covers, tasks: tasks.filter((task) => task.findings.map(shared).some(covers)) });
-  // Notes are the cause only where there is nothing graver.
-  for (const { check, message } of gravesOf(open).length ? gravesOf(open) : open.findings.map(shared)) {
+  const offer = (title, covers) => choices.has(title) || choices.set(title, { title, covers, tasks: tasks.filter((task) => causesOf(task).some(covers)) });
+  for (const { check, message } of causesOf(open)) {
     offer(`${check}: ${message}`, (finding) => finding.check === check && finding.message === message);
     offer(`Any ${check} finding`, (finding) => finding.check === check);
   }

@@ -5,8 +5,14 @@ const statusLabel = h("b", { id: "status" });
 const opinions = h("div", { id: "opinions" });
 const raterName = (entry) => entry.rater || "An unnamed reviewer";
 
-// The second click of a double click would fall on the next task.
-const keyButton = (id, title, key, action) => h("button", { id, click: (event) => event.detail < 2 && action() }, title, key && [" ", h("kbd", {}, key)]);
+// The second click of a double click would fall on the next task, and so would a Space that was meant to scroll.
+function keyButton(id, title, key, action) {
+  const click = (event) => {
+    if (event.detail > 0) detail.focus({ preventScroll: true });
+    if (event.detail < 2) action();
+  };
+  return h("button", { id, click }, title, key && [" ", h("kbd", {}, key)]);
+}
 
 // Set between asking for a dismissal's reason and getting it.
 let isDismissing = false;
