@@ -23,7 +23,7 @@ class Replacement:
     steps: Steps
     """From the task's entry in that file or, for a record, from the top. They stay as they are if the task moves."""
     old: Any
-    """None if nothing stands there."""
+    """None if nothing stands there. For an insertion, the list that it goes into."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ class Repair:
     @property
     def fingerprint(self) -> str:
         """Another one if the task or an edit changes. Who proposed it, and how it was verified, do not count."""
-        edits = [[one.edit.kind, list(one.steps), repr(one.old), repr(one.edit.value)] for one in self.replacements]
+        edits = [
+            [one.edit.kind, list(one.steps), repr(one.edit.value), "" if one.edit.kind == "insert" else repr(one.old)]
+            for one in self.replacements
+        ]
         return digest([self.task_fingerprint, edits])
 
     @property

@@ -24,10 +24,8 @@ class Originals:
 
     def _replacement(self, task: Task, edit: Edit) -> Replacement:
         path, steps = edit.place.path, inside(task, edit.place)
-        if edit.kind == "insert":
-            old = None
-        else:
-            old = dig(self._content(edit.place.file), path) if steps is None else dig(task.raw, steps)
+        end = -1 if edit.kind == "insert" else None
+        old = dig(self._content(edit.place.file), path[:end]) if steps is None else dig(task.raw, steps[:end])
         if steps is None:
             is_by_position = not edits_record(edit) and bool(path) and isinstance(path[0], int)
             steps = path[1:] if is_by_position else path

@@ -4,7 +4,7 @@ import difflib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from auditor.errors import dotted
@@ -44,21 +44,37 @@ def _repair(tried: Tried) -> dict[str, Any]:
 
 
 def _edit(one: Replacement) -> dict[str, Any]:
-    old = [] if one.old is None else _words(one.old)
-    new = [] if one.edit.kind == "remove" else _words(one.edit.value)
+    kind, steps, before, after = one.edit.kind, one.steps, one.old, one.edit.value
+    if kind == "insert" and isinstance(before, list) and _is_flat([*before, after]):
+        # One more plain value means little without the list that it joins.
+        kind, steps, position = "set", steps[:-1], int(steps[-1])
+        after = [*before[:position], after, *before[position:]]
+    old = [] if before is None or kind == "insert" else _WORDS.findall(_written(before))
+    new = [] if kind == "remove" else _WORDS.findall(_written(after))
     return {
         "file": one.edit.place.file.name,
-        "at": dotted(one.steps),
-        "kind": one.edit.kind,
+        "at": dotted(steps),
+        "kind": kind,
         "old": list(_pieces(old, new)),
         "new": list(_pieces(new, old)),
     }
 
 
-def _words(value: Any) -> list[str]:
-    """Text stands in quotation marks, so that 1 and "1" differ."""
-    text = f'"{value}"' if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2, default=str)
-    return _WORDS.findall(text)
+def _is_flat(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, dict | list) for value in values)
+
+
+def _written(value: Any, margin: str = "") -> str:
+    """As JSON, with a line for each key. Text keeps its line breaks and its quotation marks, so 1 and "1" differ."""
+    if isinstance(value, str):
+        return f'"{value}"'
+    inner = f"{margin}  "
+    if isinstance(value, dict) and value:
+        lines = (f'{inner}"{key}": {_written(child, inner)}' for key, child in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
+    if isinstance(value, list) and not _is_flat(value):
+        return "[" + ", ".join(_written(child, margin) for child in value) + "]"
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _pieces(own: list[str], other: list[str]) -> Iterator[tuple[str, bool]]:

@@ -44,7 +44,7 @@ def decided(case: Case, trial: Trial, turns: Sequence[Turn], cause: Cause | None
         return Decided(note, holding, "unexpected-write")
     if is_any_missing:
         return Decided(f"{_UNKNOWN}: an expected write was never made, and no turn holds an omission.")
-    return Decided(f"{_UNKNOWN}: it made the expected writes, so it failed on their order or on another criterion.")
+    return Decided(f"{_UNKNOWN}: it made the expected writes and no others, in whatever order.")
 
 
 def rule_breaking_write(case: Case, trial: Trial) -> tuple[Action, str] | None:

@@ -44,7 +44,10 @@ def keep_conversations(
 
 
 def _cause_of(attempt: Attempt, runs: TaskRuns) -> Cause | None:
+    """A cause names its trial by number, so it is known to be this one's only if no other has that number."""
     run, trial = attempt
+    if sum(other.number == trial.number for other in run.by_task[trial.task_id]) > 1:
+        return None
     return next((cause for cause in runs.causes if (cause.run, cause.trial) == (run.name, trial.number)), None)
 
 

@@ -27,7 +27,7 @@ def test_an_accepted_repair_becomes_a_patch_and_a_rejected_one_does_not(page, cl
     page.click("text=Reject repair")
     expect(page.locator(".votes")).to_have_text("rejected by Al")
     opened(page, tmp_path / "review", "cancel-early")
-    expect(page.locator(".diff del")).to_contain_text("R9999")
+    expect(page.locator(".diff .del")).to_contain_text("R9999")
     page.dblclick("text=Accept repair")
     expect(page.locator(".repair [aria-pressed=true]")).to_have_text("Accept repair")
     with page.expect_download() as download:
@@ -74,3 +74,10 @@ def test_conversations_mark_only_what_is_known_and_count_the_rest(page, cli, tmp
     cli("run", bench.source, "--runs", bench.runs, "--task", "0", "--out", tmp_path / "one")
     opened(page, tmp_path / "one", "0")
     expect(page.locator(".conversation")).to_have_count(5)
+
+
+def test_a_value_that_joins_a_list_is_shown_in_that_list(page, cli, data, tmp_path):
+    task = "live_multiple_131-50-3"
+    cli("run", "bfcl/live_multiple", "--task", task, "--out", tmp_path)
+    opened(page, tmp_path, task)
+    expect(page.locator(".diff .line")).to_have_text(['−["Hindi"]', '+["Hindi", ""]'])

@@ -9,7 +9,7 @@ function callCell(call, number) {
 }
 
 function pair(expected, attempt, kind = "") {
-  return h(`div.pair${kind}`, {}, h("div", { "data-side": "Expected" }, expected), h("div", { "data-side": "Tried" }, attempt));
+  return h(`div.pair${kind}`, {}, h("div", { "data-side": "Expected" }, expected), h("div", { "data-side": "Counterexample" }, attempt));
 }
 
 function isSameCall({ expected, made }) {
@@ -20,14 +20,14 @@ function callRows(rows) {
   const absent = (text) => h("i.muted", {}, text);
   const drawn = (row) => isSameCall(row)
     ? pair(callCell(row.expected, row.action), absent("the same call"), ".same")
-    : pair(row.expected ? callCell(row.expected, row.action) : absent("not expected"), row.made ? callCell(row.made) : absent("not made"));
+    : pair(row.expected ? callCell(row.expected, row.action) : absent("not expected"), row.made ? callCell(row.made) : absent(row.is_lookup ? "skipped: a lookup, which is not graded" : "not made"));
   if (!rows.length) return pair(absent("no call"), absent("no call"));
-  // Of a long list, only the calls whose arguments differ or that were added show at first.
-  const isTelling = (row) => row.made && !isSameCall(row);
+  // Of a long list, only the calls that could change the grade show at first.
+  const isTelling = (row) => !isSameCall(row) && Boolean(row.made || !row.is_lookup);
   const rest = rows.filter((row) => !isTelling(row));
   if (rest.length <= MOST_SAME_ROWS) return rows.map(drawn);
   const same = rest.filter(isSameCall).length;
-  const counts = [same > 0 && `${same} the same`, rest.length > same && `${rest.length - same} not made`].filter(Boolean).join(", ");
+  const counts = [same > 0 && `${same} the same`, rest.length > same && `${count(rest.length - same, "lookup")} skipped`].filter(Boolean).join(", ");
   return [rows.filter(isTelling).map(drawn), h("details", {}, h("summary.muted", {}, `All ${rows.length} calls in order (${counts})`), rows.map(drawn))];
 }
 
@@ -47,8 +47,8 @@ function comparisonView(finding, task) {
   return h("div.comparison", {},
     h("p", {}, h("b", {}, "Counterexample. "), claim, tried.method && h("span.muted", {}, ` (${tried.method})`)),
     h("ul", {}, tried.difference.map((line) => h("li", {}, `It ${line}`))),
-    h("div.pair.titles", {}, h("div", {}, "Expected by the task"), h("div", {}, "Tried by the audit")),
-    heading("Grade, from the benchmark's own grader"),
+    h("div.pair.titles", {}, h("div", {}, "Expected by the task"), h("div", {}, "The counterexample")),
+    heading("Grade, by the benchmark's rules"),
     pair(gradeCell(task?.expected_grade ?? "Not graded"), gradeCell(tried.grade || (tried.reward === null ? "No grade" : `Reward ${tried.reward}`)), ".grades"),
     heading("Calls"), callRows(tried.calls),
     tried.must_say.join("\n") !== tried.said.join("\n") && [heading("Words"), pair(quoted(tried.must_say, "none required"), quoted(tried.said, "says nothing"))],

@@ -1,27 +1,29 @@
 """A counterexample beside the expected outcome, call by call."""
 
+from collections.abc import Callable
 from typing import Any
 
-from auditor.benchmark import Action, Counterexample, Criteria
+from auditor.benchmark import Action, Counterexample, Criteria, Part
 from auditor.benchmark.values import brief
+from auditor.checks.case import Case
 from auditor.report.counterexample import calls_of, paired
 
 
-def comparison(attempt: Counterexample, expected: Criteria | None) -> dict[str, Any]:
-    """`expected` is None for a finding about the set."""
+def comparison(attempt: Counterexample, case: Case | None) -> dict[str, Any]:
+    """`case` is None for a finding about the set."""
     return {
         "reward": attempt.reward,
         "grade": attempt.grade,
         "method": attempt.method,
         "difference": attempt.difference,
-        "calls": _rows(attempt, expected) if expected else [],
+        "calls": _rows(attempt, case.task.criteria, case.context.usage.may_write) if case else [],
         "said": attempt.said,
-        "must_say": expected.must_say if expected else (),
+        "must_say": case.task.criteria.must_say if case else (),
         "end_states": [[place.at, place.expected, place.attempt] for place in attempt.end_states],
     }
 
 
-def _rows(attempt: Counterexample, expected: Criteria) -> list[dict[str, Any]]:
+def _rows(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> list[dict[str, Any]]:
     """In the attempt's order. An expected call that it does not make stands before the next one that it does."""
     made, actions = calls_of(attempt), [action.wrapper or action for action in expected.actions]
     partners = paired(made, expected)
@@ -33,7 +35,13 @@ def _rows(attempt: Counterexample, expected: Criteria) -> list[dict[str, Any]]:
         pairs.append((partner, call))
     pairs += [(number, None) for number in unmade]
     sides = ((number, actions[number - 1] if number else None, call) for number, call in pairs)
-    return [{"action": n, "expected": _call(action, call), "made": _call(call, action)} for n, action, call in sides]
+    ungraded = {
+        n for n in range(1, len(actions) + 1) if not (expected.grades(Part.CALLS) or writes(expected.actions[n - 1]))
+    }
+    return [
+        {"action": n, "expected": _call(action, call), "made": _call(call, action), "is_lookup": n in ungraded}
+        for n, action, call in sides
+    ]
 
 
 def _call(call: Action | None, other: Action | None) -> dict[str, Any] | None:

@@ -6,16 +6,24 @@ const BLAMED = { agent: "the agent's fault", user: "the simulated user's fault",
 const TURNS_BEFORE = 3;
 const TURNS_AFTER = 1;
 const SHORT_RESULT = 160;
+const SHORT_MESSAGE = 600;
+
+// A message ends with its question, so the start is what is folded.
+function foldedText(role, text) {
+  const fold = (title, hidden) => h("details.item", {}, h("summary.muted", {}, title), hidden);
+  if (role === "tool") return h("div.mono.item", {}, text.length > SHORT_RESULT ? fold(`Result, ${count(text.length, "character")}`, text) : text);
+  const start = text.length > SHORT_MESSAGE ? text.indexOf(" ", text.length - SHORT_MESSAGE / 2) + 1 : 0;
+  return [start > 0 && fold(`Its first ${count(start, "character")}`, text.slice(0, start)), h("p.item", {}, text.slice(start))];
+}
 
 function turnView(conversation, [role, text, calls], number) {
   const isMarked = conversation.marked.includes(number);
   const said = isMarked && conversation.basis === "model" ? highlighted(text, [conversation.cause.quote]) : text;
-  const isLong = role === "tool" && text.length > SHORT_RESULT && !isMarked;
   return h(`div.turn${isMarked ? ".deciding" : ""}`, { "data-role": role },
     h("span.muted", {}, `${number} ${SPEAKERS[role] ?? role}`),
     h("div", {},
       isMarked && h("b.badge", {}, MARKS[conversation.basis]),
-      isLong ? h("details.mono", {}, h("summary", {}, `Result, ${count(text.length, "character")}`), text) : h(role === "tool" ? "p.item.mono" : "p.item", {}, said),
+      isMarked ? h("p.item", {}, said) : foldedText(role, text),
       calls.map((call) => h("p.item.mono.call", {}, call))));
 }
 

@@ -1,15 +1,20 @@
 // The repairs that are proposed for a task: each as a diff, with its proof, to accept or reject.
 
 const EDIT_VERBS = { set: "Change", insert: "Add at", remove: "Remove" };
+const LONG_TEXT = 200;
 const COMPARABLE = new Map([
   [true, "Scores from before the repair stay comparable."],
   [false, "Scores from before the repair cannot be compared with later ones."],
 ]);
 
 function editView(edit) {
+  const isBoth = edit.old.length > 0 && edit.new.length > 0;
   const side = (sign, tag, pieces) => pieces.length > 0
-    && h(`div.line.${tag}`, {}, h("span", {}, sign), h("span", {}, pieces.map(([text, differs]) => (differs ? h(tag, {}, text) : text))));
-  return h("div.diff.mono", {}, h("p.muted", {}, `${edit.file} · ${EDIT_VERBS[edit.kind]} ${edit.at}`), side("−", "del", edit.old), side("+", "ins", edit.new));
+    && h(`div.line.${tag}`, {}, h("span", {}, sign), h("span", {}, pieces.map(([text, differs]) => (differs && isBoth ? h(tag, {}, text) : text))));
+  // A long text that only gains words is shown once.
+  const onlyGains = !edit.old.some(([, differs]) => differs) && edit.old.reduce((length, [text]) => length + text.length, 0) > LONG_TEXT;
+  return h("div.diff.mono", {}, h("p.muted", {}, `${edit.file} · ${onlyGains ? "Add the marked words to" : EDIT_VERBS[edit.kind]} ${edit.at}`),
+    !onlyGains && side("−", "del", edit.old), side("+", "ins", edit.new));
 }
 
 function verificationView(repair) {

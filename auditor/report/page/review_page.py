@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor.benchmark import Criteria, Finding
+from auditor.benchmark import Finding
 from auditor.checks.case import Case
 from auditor.evidence.digest import BUDGET, shown_records
 from auditor.report.decisions_format import decisions_format
@@ -52,8 +52,8 @@ class _Shared(dict[str, int]):
         return self.setdefault(json.dumps(value, ensure_ascii=False), len(self))
 
 
-def _finding(finding: Finding, expected: Criteria | None = None) -> dict[str, Any]:
-    tried = comparison(finding.counterexample, expected) if finding.counterexample else None
+def _finding(finding: Finding, case: Case | None = None) -> dict[str, Any]:
+    tried = comparison(finding.counterexample, case) if finding.counterexample else None
     return finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
 
 
@@ -66,7 +66,7 @@ def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict
     own = case.offered if initial.functions else {}
     functions = [(f"function {n}", f"{name}: {tool.in_full}") for n, (name, tool) in enumerate(own.items(), 1)]
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
-        "findings": [shared(_finding(finding, criteria)) for finding in task.findings],
+        "findings": [shared(_finding(finding, case)) for finding in task.findings],
         "items": shared(task.items),
         "scenario": [shared(part) for part in (*case.task.scenario.parts.items(), *functions)],
         "outcome": [shared(line) for line in (*criteria.lines(), *(("set-up", str(call)) for call in initial.calls))],

@@ -1,6 +1,10 @@
 // One task: its findings, and beneath them the text and records with the evidence marked.
 
 const policyItems = new Map(report.policy.items.map((item) => [item.id, item]));
+const GRADED = {
+  DB: "the final records", ACTION: "the calls", COMMUNICATE: "words that must be said",
+  NL_ASSERTION: "statements that a model checks", ENV_ASSERTION: "assertions on the final state", FINAL_ANSWER: "the final reply",
+};
 
 // The first few items, and the rest one click away.
 function folding(items, most, noun, draw) {
@@ -75,7 +79,12 @@ function policyPane(task, citations) {
   const quotes = citations.map(({ text }) => text);
   const cited = citations.flatMap(({ at }) => at.split(", "));
   const items = [...new Set([...cited, ...shared(task.items)])].map((id) => policyItems.get(id)).filter(Boolean);
-  const shown = items.map((item) => h("p.item", {}, item.section && h("small.muted", {}, `${item.section}\n`), highlighted(tight(unstarred(item.text)), quotes)));
+  const itemView = (item) => {
+    const text = highlighted(tight(unstarred(item.text).replace(/^#+ /gm, "")), quotes);
+    if (!report.policy.by_document) return h("p.item", {}, item.section && h("small.muted", {}, `${item.section}\n`), text);
+    return h("details.item", { open: cited.includes(item.id) || text.length > 1 }, h("summary", {}, item.section || item.id), text);
+  };
+  const shown = items.map(itemView);
   return card("Policy items", h("div.stack", {}, shown.length ? shown : h("p.muted", {}, "None bears on this task.")));
 }
 
@@ -98,25 +107,42 @@ function folded(findings) {
   return [...cards.values()];
 }
 
+// A function's schema is long, so only its name shows.
+function scenarioPart(part, text, quotes) {
+  if (!/^function \d+$/.test(part)) return highlighted(tight(unstarred(text)), quotes);
+  const [name, ...rest] = text.split(": ");
+  const schema = highlighted(rest.join(": "), quotes);
+  return h("details", { open: schema.length > 1 }, h("summary.mono", {}, name), schema);
+}
+
+function gapsLine(task) {
+  const gaps = Object.entries(task.not_assessed);
+  const metrics = (reason) => gaps.filter(([, own]) => own === reason).map(([metric]) => metric).join(" and ");
+  const lines = [...new Set(gaps.map(([, reason]) => reason))].map((reason) => `${metrics(reason)} not assessed: ${reason}.`);
+  return lines.length > 0 && h("p.muted", {}, lines.map((line) => line[0].toUpperCase() + line.slice(1)).join(" "));
+}
+
+function outcomePane(task, outcome) {
+  const graded = task.graded.map((part) => (GRADED[part] ? `${GRADED[part]} (${part})` : part)).join(", ") || "nothing";
+  return card("Expected outcome", h("div.stack", {}, h("p.muted", {}, `Graded: ${graded}.`), outcome.length ? terms(outcome, ".mono") : h("p.muted", {}, "Nothing is expected.")));
+}
+
 function taskBody(task) {
   const findings = task.findings.map(shared);
   const [shown, notes] = [findings.filter((f) => f.severity !== "note"), findings.filter((f) => f.severity === "note")];
   const from = (source) => shown.flatMap((finding) => finding.evidence).filter((citation) => citation.source === source);
   const quotes = (source) => from(source).map(({ text }) => text);
-  const scenario = task.scenario.map(shared).map(([part, text]) => [part.replaceAll("_", " "), highlighted(tight(text), quotes("scenario"))]);
+  const scenario = task.scenario.map(shared).map(([part, text]) => [part.replaceAll("_", " "), scenarioPart(part, text, quotes("scenario"))]);
   const outcome = task.outcome.map(shared).map(([label, text]) => [label, outcomeLine(label, text, from("outcome"))]);
-  const gaps = Object.entries(task.not_assessed).map(([metric, reason]) => `${metric} not assessed: ${reason}.`);
   return [
-    gaps.length > 0 && h("p.muted", {}, gaps.join(" ")),
+    gapsLine(task),
     // Only the gravest shows its evidence at first, so that the task itself stays in sight.
     shown.length ? folded(shown).map((finding, place) => findingCard(finding, place === 0, task)) : h("p.muted", {}, task.assessed === false ? "Its outcome was not assessed." : "No errors or warnings."),
     notes.length > 0 && h("details", {}, h("summary.muted", {}, count(notes.length, "note")), h("div.stack", {}, notes.map((note) => findingCard(note, false, task)))),
     repairsView(task),
+    h("div.panes", {}, card("Scenario", h("div.stacked", {}, terms(scenario))), outcomePane(task, outcome)),
     task.runs && runsCard(task),
-    h("div.panes", {},
-      card("Scenario", h("div.stacked", {}, terms(scenario))),
-      card(`Expected outcome · graded: ${task.graded.join(", ") || "nothing"}`, outcome.length ? terms(outcome, ".mono") : h("p.muted", {}, "Nothing is expected.")),
-      !task.reference && [policyPane(task, from("policy")), recordsPane(task, from("db"))]),
+    !task.reference && h("div.panes", {}, policyPane(task, from("policy")), recordsPane(task, from("db"))),
     task.reference && card("Tools and reference · not graded", terms(task.reference.map(shared).map(([label, text]) => [label, outcomeLine(label, text, from("reference"))]), ".mono")),
     task.changes && card("What it changes, by replay", h("p.mono.item", {}, task.changes.join("\n") || "Nothing.")),
     task.reasoning && card("The judges' reasoning", terms(Object.entries(task.reasoning))),
