@@ -198,6 +198,16 @@ def _tables(operators: list[dict[str, Any]], controls: Table, trials: list[Trial
     ]
 
 
+def _failure(data: Mapping[str, Any]) -> str:
+    if (data["overall"]["rate"] or 0) < _MOSTLY:
+        return "it misses most mutants"
+    if any(control["beyond_noise"] for control in data["controls"]):
+        return "it reacts to harmless changes"
+    if data["scores_p"] is None or data["scores_p"] >= SIGNIFICANT:
+        return "its own scores are not shown to fall on the mutants"
+    return "its catches are not well above what the controls and its noise give"
+
+
 def _conclusions(
     data: Mapping[str, Any],
     suited: Sequence[Operator],
@@ -222,6 +232,6 @@ def _conclusions(
     lines.append(f"Test that the judge's own scores fall on the mutants: p = {figure(data['scores_p'], '.2g')}.")
     verdicts = {
         True: "The judge passes: it catches most mutants, well above the controls.",
-        False: "The judge fails: it misses most mutants, reacts to harmless changes, or scores mutants no lower.",
+        False: f"The judge fails: {_failure(data)}.",
     }
     return [*lines, *unscored, undecided or verdicts[data["passed"]]]

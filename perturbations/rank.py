@@ -112,7 +112,7 @@ def _headline(rows: dict[str, dict[str, Any]], ordering: dict[str, float | None]
     shares = ", ".join(f"{name} {sound[name]:.0%}" for name in sorted(sound, key=lambda name: -sound[name]))
     in_order = ", ".join(metric for metric, share in ordering.items() if share == 1) or "none"
     details = [f"Metrics that put the sets in the expected order: {in_order}."] if ordering else []
-    return Headline(f"Share of sound tasks: {shares}.", details, "undecided" if is_doubtful else "plain")
+    return Headline(f"Assessed tasks that are not flagged: {shares}.", details, "undecided" if is_doubtful else "plain")
 
 
 def _flags(report: Report) -> list[bool]:

@@ -213,7 +213,7 @@ def swap_study(
         tables,
         levels.plot("tasks with another's outcome (%)"),
         incomplete,
-        headline=verdict_headline(None if undecided else noticed, conclusions[-1], missed),
+        headline=verdict_headline(None if undecided else noticed, f"{conclusions[-1]} {missed}"),
         about=_ABOUT,
         terms=["judge", "damaged", "flagged", *metric_terms(intact.judges, "fit"), "AUROC", "p"],
         lists={"Swapped tasks that stay unflagged": unflagged},

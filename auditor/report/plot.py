@@ -38,6 +38,7 @@ def draw(plot: Plot, inches: float = 7) -> str:
         height = 0.8 / len(plot.series)
         for n, series in enumerate(plot.series):
             (values, errors), colour, label = _values(series), _COLOURS[n % len(_COLOURS)], safe(series.name)
+            label += " (n/a)" * all(y is None for y in series.y)
             if plot.kind == "lines":
                 marker = "o" if len(values) < 15 else ""
                 axes.errorbar(series.x, values, errors, color=colour, marker=marker, capsize=3, label=label)

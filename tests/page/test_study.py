@@ -106,6 +106,7 @@ def test_the_swap_says_how_many_swapped_tasks_stay_unflagged(cli, page, tmp_path
 def test_the_mutants_page_explains_caught_and_flagged(cli, page, tmp_path):
     cli("perturb", "demo", "--kind", "mutate", "--per-operator", 1, "--out", tmp_path)
     page.goto((tmp_path / "mutate.html").as_uri())
+    expect(page.locator(".headline")).to_contain_text("of those caught are also flagged")
     assert {"caught", "flagged", "mutant", "unknown-id"} <= set(page.locator("dfn").all_text_contents())
 
 

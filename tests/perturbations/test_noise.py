@@ -66,6 +66,7 @@ def test_a_judge_that_reacts_to_a_harmless_change_fails_however_much_it_catches(
     assert (study["noise"]["changed"], removed["beyond_noise"], added["beyond_noise"]) == (0, False, True)
     assert study["overall"]["interval"][0] > 2 * added["changed"] / (added["made"] + removed["made"])
     assert study["passed"] is False
+    assert study["conclusions"][-1] == "The judge fails: it reacts to harmless changes."
 
 
 def test_only_the_pairs_that_differ_count():

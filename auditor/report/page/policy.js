@@ -9,7 +9,7 @@ function policyKinds() {
   const { coverage_k: k, rule_pack: pack } = report.policy;
   const few = k === 2 ? "1 task" : `1 ${k === 3 ? "or" : "to"} ${k - 1} tasks`;
   const byTasks = {
-    gap: { title: isPartlyCounted ? "None counted" : "No task", holds: (item) => !item.tasks },
+    gap: { title: isPartlyCounted ? "No counted task" : "No task", holds: (item) => !item.tasks },
     ...(k > 1 && { thin: { title: `Only ${few}`, holds: (item) => item.tasks > 0 && item.tasks < k } }),
     covered: { title: "Covered", holds: (item) => item.tasks >= k },
   };

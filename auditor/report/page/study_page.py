@@ -14,7 +14,7 @@ _NARROW_INCHES = 3.4
 
 
 def study_page(study: Study, svg: str | None) -> str:
-    said = (study.headline.text, *study.headline.details) if study.headline else ()
+    said = "\n".join([study.headline.text, *study.headline.details]) if study.headline else ""
     parts = [
         f"<h1>{escape(study.title)}</h1>",
         _headline(study.headline) if study.headline else "",
@@ -37,7 +37,7 @@ def _headline(headline: Headline) -> str:
 
 def _summary(study: Study, conclusions: Sequence[str]) -> str:
     about = f"<p>{escape(study.about)}</p>" * bool(study.about)
-    points = "".join(f"<li>{escape(line)}</li>" for line in conclusions)
+    points = "".join(f'<li class="{"tree" * line.startswith(" ")}">{escape(line)}</li>' for line in conclusions)
     lists = "".join(
         f'<details class="names"><summary>{escape(title)} ({len(names):,})</summary>'
         f"{escape(', '.join(names))}</details>"
