@@ -21,10 +21,12 @@ function verificationView(repair) {
   const outcome = (passed) => (passed === null ? h("span.muted", {}, "Not done") : h(passed ? "span.good" : "b.error", {}, passed ? "Passed" : "Failed"));
   const steps = repair.steps.map(([name, passed, detail]) => [outcome(passed), [name[0].toUpperCase() + name.slice(1), h("span.muted", {}, `. ${detail}`)]]);
   const passed = repair.steps.filter(([, passes]) => passes).map(([name]) => name);
+  const undone = repair.steps.filter(([, passes]) => passes === null).map(([name]) => name);
   const moved = repair.moved.map(([run, trial, passes]) => `${run}, trial ${trial}, would ${passes ? "pass" : "fail"}`);
   return [
     repair.verified
-      ? h("p", {}, h("b.good", {}, "Verified"), ` on an edited copy: ${passed.join("; ")}. `, COMPARABLE.get(repair.comparable))
+      ? h("p", {}, h("b.good", {}, "Verified"), ` on an edited copy: ${passed.join("; ")}. `, COMPARABLE.get(repair.comparable),
+        undone.length > 0 && h("span.muted", {}, ` Not checked: whether ${undone.join("; ")}.`))
       : h("p", {}, h(repair.failed ? "b.error" : "b.warning", {}, repair.failed ? "Failed verification" : "Not verified"), `. ${repair.obstacle} `,
         repair.by_hand ? "The edit must be made by hand." : "It goes into a patch only once it is verified."),
     h("details", {}, h("summary.muted", {}, `${count(steps.length, "step")} of verification, ${passed.length} passed`),

@@ -142,7 +142,7 @@ function taskBody(task) {
     repairsView(task),
     h("div.panes", {}, card("Scenario", h("div.stacked", {}, terms(scenario))), outcomePane(task, outcome)),
     task.runs && runsCard(task),
-    !task.reference && h("div.panes", {}, policyPane(task, from("policy")), recordsPane(task, from("db"))),
+    !task.reference && (report.policy.items.length > 0 || task.records.length + task.left_out > 0) && h("div.panes", {}, policyPane(task, from("policy")), recordsPane(task, from("db"))),
     task.reference && card("Tools and reference · not graded", terms(task.reference.map(shared).map(([label, text]) => [label, outcomeLine(label, text, from("reference"))]), ".mono")),
     task.changes && card("What it changes, by replay", h("p.mono.item", {}, task.changes.join("\n") || "Nothing.")),
     task.reasoning && card("The judges' reasoning", terms(Object.entries(task.reasoning))),
