@@ -18,7 +18,7 @@ from perturbations.swap import swap_study
 JSON = ("--format", "json")
 
 
-@pytest.fixture(params=WRITERS)
+@pytest.fixture(params=[pytest.param(kind, marks=[pytest.mark.install] * (kind == "inspect")) for kind in WRITERS])
 def kind(request):
     return request.param
 
