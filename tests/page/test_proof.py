@@ -24,6 +24,8 @@ def test_an_accepted_repair_becomes_a_patch_and_a_rejected_one_does_not(page, cl
     expect(page.locator(".diff ins")).to_contain_text("it is the Mastercard one")
     expect(page.locator(".repair")).to_contain_text("Verified on an edited copy: the finding is gone")
     page.click("text=Accept repair")
+    page.click("text=Withdraw vote")
+    expect(page.locator(".votes")).to_have_text("undecided")
     page.click("text=Reject repair")
     expect(page.locator(".votes")).to_have_text("rejected by Al")
     opened(page, tmp_path / "review", "cancel-early")

@@ -45,6 +45,7 @@ def test_repeats_of_failures_reach_the_witness_and_no_score(cli, house, tmp_path
     assert [tasks[n]["runs"]["trials"] for n in "0123"] == [1, 3, 1, 1]
     assert "always-fails" in {finding["check"] for finding in tasks["1"]["findings"]}
     assert result.json["runs"]["leaderboard"][0]["score"] == 0.75
+    assert (out / "report.html").read_text(encoding="utf-8").count('"cut_short":false') == 6  # each conversation
     written = json.loads((out / "results.json").read_text())
     assert (len(written["simulations"]), written["info"]["num_trials"]) == (4, 1)
     later = cli("runs", out / "results.json", "--format", "json").json

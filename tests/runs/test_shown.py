@@ -5,6 +5,7 @@ import json
 import pytest
 from reading.test_reading import TASK, read
 from runs.recordings import Bench
+from scripted_sets import ovens, results
 
 
 def conversations(out):
@@ -32,3 +33,12 @@ def test_a_page_holds_a_bounded_number_and_the_report_none(cli, bench, tmp_path,
     cli("run", bench.source, "--runs", bench.runs, "--out", tmp_path / "out")
     assert {task: len(own) for task, own in conversations(tmp_path / "out").items()} == {"7": 1}
     assert "take back my book" not in (tmp_path / "out/report.json").read_text(encoding="utf-8")
+
+
+def test_the_only_reply_to_a_scripted_user_decides(cli, tmp_path):
+    source = ovens(tmp_path / "data")
+    replies = [[{"oven_heat": json.dumps({"degrees": degrees})}] for degrees in (100, 214, 102)]
+    file = results(tmp_path, "chef-FC", "simple_python", replies)
+    cli("run", source, "--runs", file, "--out", tmp_path / "out")
+    [failed] = [one for own in conversations(tmp_path / "out").values() for one in own if not one["passed"]]
+    assert (failed["basis"], failed["marked"]) == ("only-reply", [2])

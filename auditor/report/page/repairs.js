@@ -38,12 +38,13 @@ function votesView(task, repair) {
   const own = decisions.repair(task, repair.fingerprint);
   const votes = decisions.repairVotes(task, repair.fingerprint);
   const isDisputed = new Set(votes.map(({ verdict }) => verdict)).size > 1;
-  // The second click of a double click would take the first back.
+  // A pressed button does nothing, so that a double click does not take itself back.
   const button = (verdict, title) => h(`button.${verdict}`, {
     id: `${verdict}-${repair.fingerprint}`, "aria-pressed": String(own === verdict),
-    click: (event) => event.detail < 2 && decisions.setRepair(task, repair.fingerprint, own === verdict ? null : verdict),
+    click: () => own !== verdict && decisions.setRepair(task, repair.fingerprint, verdict),
   }, title);
   return h("div.row", {}, button("accepted", "Accept repair"), button("rejected", "Reject repair"),
+    own && h("button", { click: () => decisions.setRepair(task, repair.fingerprint, null) }, "Withdraw vote"),
     isDisputed && h("b.warning", {}, "Disputed, so it stays out of the patch."),
     h("span.muted.votes", {}, votes.map(({ rater, verdict }) => `${verdict} by ${rater || "an unnamed reviewer"}`).join(", ") || "undecided"));
 }
