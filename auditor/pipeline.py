@@ -145,7 +145,9 @@ def examine(
     whole_set: bool = False,
 ) -> Examination:
     """Hear every witness on cases of one benchmark. `asker` is the model that explains failed runs."""
-    options = Options(judges=judges, runs=runs or RunOptions(), asker=asker, levels=levels or {}, whole_set=whole_set)
+    # Options that name no run are false, and still hold for the run that is played.
+    runs = RunOptions() if runs is None else runs
+    options = Options(judges=judges, runs=runs, asker=asker, levels=levels or {}, whole_set=whole_set)
     testimonies: list[Testimony] = []
     with (
         noting_faults() as faults,
