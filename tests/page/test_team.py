@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from fake_vendor import FakeVendor, claim, content, judgement
+from fake_vendor import FakeVendor, attempt, claim, content, judgement
 from playwright.sync_api import expect
 from reviewing import bring, confirm, dismiss, export, name, saved_by_a_spreadsheet, verdicts, visit
 from support import DEMO, audited
@@ -205,7 +205,7 @@ def test_decisions_in_the_first_releases_shape_open(page, publish):
 
 def test_a_live_judges_finding_is_disputed_and_dismissed(cli, new_page, tmp_path):
     def answer(call):
-        return content(call) if call.schema in ("Rebuttal", "PolicyReview") else judgement(claim(quote), fit=3)
+        return content(call) if call.schema in ("Rebuttal", "PolicyReview") else judgement(unbooked, fit=3)
 
     def check(*flags):
         judged = "--task", "swap-bike", "--fail-on", "flagged", "--judge", "openai/m", "--base-url", server.url
@@ -214,7 +214,7 @@ def test_a_live_judges_finding_is_disputed_and_dismissed(cli, new_page, tmp_path
             return thread.submit(cli, "check", "demo", *judged, *flags).result().status
 
     (bike,) = (task for task in open_context(DEMO).benchmark.tasks if task.id == "swap-bike")
-    quote = bike.scenario.parts["reason_for_call"]
+    unbooked = claim(bike.scenario.parts["reason_for_call"], attempt=attempt(leaves_out=[6]))
     with FakeVendor(answer) as server:
         assert check("--out", tmp_path) == 1
         ada, ben = visit(new_page(), tmp_path), visit(new_page(), tmp_path)

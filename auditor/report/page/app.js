@@ -80,7 +80,7 @@ function openFirstMatch() {
 }
 
 function showTasksAt(address) {
-  const [before, id] = [filterQuery(), address.get("task")];
+  const [before, id, wasListHidden] = [filterQuery(), address.get("task"), isAskedFor() && !taskList.offsetParent];
   const asked = tasksById.get(id)?.[(address.get("copy") ?? 1) - 1] ?? null;
   takeFilters(address);
   applyFilters(asked);
@@ -90,6 +90,7 @@ function showTasksAt(address) {
   if (id !== null) showTask(asked, `This page has no task “${id}”.`);
   else showTask(filterQuery() === before && state.shown.includes(state.task) ? state.task : state.shown[0] ?? null);
   tabs.tasks.href = addressOf(asked);
+  if (wasListHidden && id === null) drawn.rows.get(state.task)?.scrollIntoView({ block: "center" });
   focusTask();
 }
 
