@@ -13,6 +13,7 @@ def visit(page, folder, at=""):
 
 
 def open_task(page, task_id):
+    page.bring_to_front()  # Firefox gives keys only to the window in front
     page.evaluate("id => { location.hash = `#task=${id}`; }", task_id)
     expect(page.locator("#task h2").first).to_have_text(f"Task {task_id}")
     expect(page.locator("#review.open")).to_be_visible()
