@@ -41,7 +41,8 @@ def inspect(case: Case) -> Iterator[Finding]:
 @lru_cache(maxsize=256)
 def _dictated(scenario: str) -> tuple[str, ...]:
     quoted = ("".join(groups).strip() for groups in _QUOTED.findall(scenario))
-    return tuple(dict.fromkeys(text for text in (*quoted, *_FILE_NAME.findall(scenario)) if len(text) >= _SHORTEST))
+    files = (name for word in scenario.split() if "." in word for name in _FILE_NAME.findall(word))
+    return tuple(dict.fromkeys(text for text in (*quoted, *files) if len(text) >= _SHORTEST))
 
 
 def _nearly(value: str, dictated: tuple[str, ...]) -> str | None:

@@ -33,7 +33,9 @@ _RETRY_REACH = 2
 
 def claimed(scenario: Text, detail: Detail) -> list[str]:
     """The values given for a detail. An email address is known by its form, the others by English words."""
-    return _PATTERNS[detail].findall(scenario.raw) if detail == "email" or scenario.is_english else []
+    if detail == "email":
+        return _PATTERNS[detail].findall(scenario.raw) if "@" in scenario.raw else []
+    return _PATTERNS[detail].findall(scenario.raw) if scenario.is_english else []
 
 
 def is_anothers(scenario: Text, value: str) -> bool:

@@ -33,6 +33,13 @@ def _named(index: Index, action: Action, user: frozenset[str] = frozenset()) -> 
     return tuple(record for path, value in values for record in index.resolve_for(user, field_of(path), value))
 
 
+def _for_user(index: Index, call: Call, user: Record) -> Call:
+    """Where several records have one id, the call means the user's."""
+    if len({record.id for record in call.records}) == len(call.records):
+        return call
+    return replace(call, records=_named(index, call.action, frozenset([user.id])))
+
+
 class Gatherer:
     """Holds what all tasks share: the index, the policy's text and how the set uses its tools."""
 
@@ -80,7 +87,7 @@ class Gatherer:
         mentioned, stated = self._identify(index, scenario, frozenset(acted_on))
         user = stated or (index.customer(acted_on.most_common(1)[0][0]) if acted_on else None)
         if user:
-            calls = [replace(call, records=_named(index, call.action, frozenset([user.id]))) for call in calls]
+            calls = [_for_user(index, call, user) for call in calls]
         evidence = Evidence(index, scenario, self._setup(task), user, stated is not None, mentioned, calls)
         evidence.replies = partial(self._replies, task)
         sight = Sight(evidence, self.usage, self.policy_for(task), self.library, bool(task.initial.calls))

@@ -48,19 +48,6 @@ class Step:
         return any(ruling.rule.enforced for ruling in self.broken)
 
 
-class _Identity:
-    """A database as a key. Holding on to it keeps its address from being used again."""
-
-    def __init__(self, value: object) -> None:
-        self.value = value
-
-    def __hash__(self) -> int:
-        return id(self.value)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and other.value is self.value
-
-
 def evaluate(
     book: Rulebook,
     database: dict[str, Any],
@@ -75,7 +62,7 @@ def evaluate(
     `known` are the steps of another walk in the same situation, which are reused as far as the two agree.
     The actions from `until` on get no step, and count only as later calls.
     """
-    state, version = State(database), _Identity(database)
+    state, version = State(database), book.memo.token(database)
     calls = [{"tool": action.name, "args": action.arguments} for action in actions]
     earlier: list[dict[str, Any]] = []
 

@@ -12,10 +12,10 @@ from typing import Any
 
 from auditor.benchmark.values import Steps, brief, is_number
 from auditor.rules import reads, rewrite
+from auditor.rules.memo import Memo, Value
 
 MAX_STEPS = 100_000
 MAX_LENGTH = 4_000
-_MEMO_SIZE = 30_000
 MISFIT = "a value is null, or of a type that does not fit"
 
 _LOOKUP = re.compile(r"\s*(get|initial)\([^()]*\)\s*")
@@ -56,9 +56,10 @@ class Program:
     """The variables that it does not bind itself."""
 
     @cached_property
-    def inputs(self) -> dict[str, reads.Parts]:
-        """What it reads of each variable."""
-        return {name: reads.of_variable(self.source, name) for name in self.variables}
+    def inputs(self) -> list[tuple[str, reads.Parts, str]]:
+        """Each variable, what it reads of it, and that as text."""
+        read = {name: reads.of_variable(self.source, name) for name in self.variables}
+        return [(name, parts, repr(parts)) for name, parts in read.items()]
 
     @cached_property
     def results(self) -> dict[str, reads.Parts]:
@@ -121,24 +122,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-@dataclass
-class _Result:
-    value: Any
-
-    @cached_property
-    def key(self) -> str:
-        return repr(self.value)
-
-
-class Memo(dict[Hashable, _Result]):
-    """Results by expression and inputs. Copying values into CEL is slow, and calls share most of their inputs."""
-
-    def remember(self, key: Hashable, result: _Result) -> None:
-        if len(self) >= _MEMO_SIZE:
-            self.clear()
-        self[key] = result
-
-
 class Scope:
     """The variables, definitions and functions that the expressions about one call see.
 
@@ -152,51 +135,46 @@ class Scope:
         functions: Mapping[str, tuple[Callable[..., Any], Hashable]],
         memo: Memo,
     ) -> None:
-        self._values = dict(variables)
-        self._keys: dict[str, str] = {}
+        self._values = {name: Value(value) for name, value in variables.items()}
         self._definitions = dict(definitions)
         self._failures: dict[str, str] = {}
         self._functions = functions
-        self._callable = _FUNCTIONS | {name: call for name, (call, _) in functions.items()}
         self._memo = memo
         self.names_read: set[str] = set()
-        self._results = {"true": _Result(True)}
+        self._results = {"true": Value(True)}
 
     def value(self, source: str) -> Any:
         return self._result(source).value
 
-    def _result(self, source: str) -> _Result:
+    def _result(self, source: str) -> Value:
         if source not in self._results:
             self._results[source] = self._evaluate(program(source))
         return self._results[source]
 
-    def _evaluate(self, code: Program) -> _Result:
+    def _evaluate(self, code: Program) -> Value:
         key: list[Hashable] = [code.source]
-        inputs = {}
         self.names_read.update(code.variables)
-        for name, parts in code.inputs.items():
+        for name, parts, parts_name in code.inputs:
             if name in self._definitions:
                 self._define(name)
-            if name not in self._values:
+            if (value := self._values.get(name)) is None:
                 key.append(None)
             elif name == code.source:
-                return _Result(self._values[name])
-            elif parts is None or type(self._values[name]) is str:
-                inputs[name] = self._values[name]
-                key.append(self._keys.get(name) or self._keys.setdefault(name, repr(inputs[name])))
+                return value
             else:
-                inputs[name] = reads.narrowed(self._values[name], parts)
-                key.append(repr(inputs[name]))
+                key.append(value.key(parts, parts_name))
         for name in code.functions:
             if name in self._functions:
                 key.append(self._functions[name][1])
         whole = tuple(key)
         if (result := self._memo.get(whole)) is None:
-            result = _Result(self._execute(code, inputs))
+            result = Value(self._execute(code))
             self._memo.remember(whole, result)
         return result
 
-    def _execute(self, code: Program, inputs: dict[str, Any]) -> Any:
+    def _execute(self, code: Program) -> Any:
+        values = self._values
+        inputs = {name: reads.narrowed(values[name].value, parts) for name, parts, _ in code.inputs if name in values}
         steps = 0
 
         def count_step() -> bool:
@@ -224,6 +202,10 @@ class Scope:
         if steps > MAX_STEPS:
             raise Undecided(f"stopped after {MAX_STEPS:,} steps")
         return found[0] if found else result
+
+    @cached_property
+    def _callable(self) -> dict[str, Callable[..., Any]]:
+        return _FUNCTIONS | {name: call for name, (call, _) in self._functions.items()}
 
     def holds(self, source: str) -> bool:
         result = self.value(source)
@@ -258,9 +240,9 @@ class Scope:
     def _define(self, name: str) -> None:
         try:
             result = self._result(self._definitions.pop(name))
-            if len(result.key) > MAX_STEPS * 10:
+            if len(result.key()) > MAX_STEPS * 10:
                 raise Undecided("its value is too large")
-            self._values[name], self._keys[name] = result.value, result.key
+            self._values[name] = result
         except Undecided as error:
             self._failures[name] = f"{name}: {error}"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from auditor.benchmark import Benchmark, Policy
 from auditor.benchmark.wording import wording
 from auditor.files import datasets_dir, read_text
-from auditor.rules.expression import Memo
+from auditor.rules.memo import Memo
 from auditor.rules.pack import Pack, Rule, read_pack
 
 _OPENING_WORDS = 5

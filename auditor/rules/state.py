@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any, TypeAlias
 
@@ -25,8 +26,15 @@ class State:
 
     database: dict[str, Any]
     layer: _Layer = field(default_factory=dict)
-    history: bytes = b""
-    """A hash of the changes, equal for states that the same changes led to."""
+    last_changes: Sequence[tuple[Steps, Any]] = ()
+    history_before: bytes = b""
+
+    @cached_property
+    def history(self) -> bytes:
+        """A hash of the changes, equal for states that the same changes led to."""
+        if not self.last_changes:
+            return b""
+        return blake2b(self.history_before + repr(self.last_changes).encode(), digest_size=16).digest()
 
     def after(self, changes: Sequence[tuple[Steps, Any]]) -> "State":
         if not changes:
@@ -34,7 +42,7 @@ class State:
         layer = self.layer
         for path, value in changes:
             layer = _with_change(layer, path, value)
-        return State(self.database, layer, blake2b(self.history + repr(changes).encode(), digest_size=16).digest())
+        return State(self.database, layer, changes, self.history)
 
     def get(self, *path: Any) -> Any:
         return _laid_over(*self._at(self.place(path)))

@@ -4,7 +4,8 @@ from auditor.benchmark import Action
 from auditor.evidence.text import Text
 from auditor.rules import reads
 from auditor.rules.evaluate import evaluate
-from auditor.rules.expression import Memo, Scope, Undecided, cel
+from auditor.rules.expression import Scope, Undecided, cel
+from auditor.rules.memo import Memo
 from auditor.rules.pack import Pack
 from auditor.rules.rewrite import SIZES
 from auditor.rules.select import Rulebook
