@@ -1,5 +1,6 @@
 """One list of findings for a task, from several witnesses."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from auditor.benchmark import Finding, Weight
@@ -32,10 +33,16 @@ def settle_refuted(findings: Sequence[Finding]) -> list[Finding]:
 def merge_findings(findings: Sequence[Finding]) -> list[Finding]:
     """Each defect once, gravest first. A check's finding keeps its place; whoever agrees is named on it."""
     kept: list[Finding] = []
-    findings = [finding for finding in findings if not _was_replayed(finding, findings)]
+    places: dict[tuple[str, str], list[int]] = defaultdict(list)
+    failures = [finding for finding in findings if finding.check == "replay-fails"]
+    findings = [finding for finding in findings if not _was_replayed(finding, failures)]
     for finding in sorted(findings, key=lambda f: (f.refuted, _by_model(f), f.witness != "checks", f.rank)):
-        place = next((n for n, earlier in enumerate(kept) if _repeats(finding, earlier)), None)
+        alike = places[finding.check, finding.subject]
+        # Only a model's finding can repeat one of another check or subject.
+        candidates = range(len(kept)) if finding.same_as or finding.check in _COUNTERPARTS else alike
+        place = next((n for n in candidates if _repeats(finding, kept[n])), None)
         if place is None:
+            alike.append(len(kept))
             kept.append(finding)
         elif not finding.refuted:
             kept[place] = _joined(kept[place], finding)
@@ -59,13 +66,10 @@ def _by_model(finding: Finding) -> bool:
     return finding.check.startswith("model-")
 
 
-def _was_replayed(finding: Finding, findings: Sequence[Finding]) -> bool:
+def _was_replayed(finding: Finding, failures: Sequence[Finding]) -> bool:
     """Whether replay saw the call fail that this finding expects to fail. What was seen says more."""
     return finding.check == "argument-shape" and any(
-        seen.check == "replay-fails"
-        and finding.subject.startswith(f"{seen.subject} ")
-        and seen.weight >= finding.weight
-        for seen in findings
+        finding.subject.startswith(f"{seen.subject} ") and seen.weight >= finding.weight for seen in failures
     )
 
 
