@@ -1,6 +1,7 @@
 """The `growth` and `calls` sections: what ten times the input costs each command."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -41,7 +42,9 @@ def growth() -> None:
 
 
 def calls() -> None:
-    _tenfold("100 and 1,000 bookings of one bike, in one task", many_bookings, 100, [("--kind", "mutate")])
+    mutate = [("--kind", "mutate")]  # the other studies need several tasks
+    _tenfold("100 and 1,000 bookings in one task, each of another bike", many_bookings, 100, mutate)
+    _tenfold("100 and 1,000 bookings of one bike", partial(many_bookings, of_one_bike=True), 100, mutate)
     print("A scenario of 50 KB and of 500 KB")
     with TemporaryDirectory() as name:
         small, large = (

@@ -71,19 +71,22 @@ def _booking_task() -> Json:
     return next(task for task in _read("tasks.json") if task["id"] == _BOOKING_TASK)
 
 
-def many_bookings(folder: Path, bookings: int) -> Path:
-    """One task in which the user books one bike on `bookings` days, and names each day."""
-    task = _booking_task()
-    *lookups, booking = task["evaluation_criteria"]["actions"]
-    days = [_FIRST_FREE_DAY + timedelta(days=2 * number) for number in range(bookings)]
-    task["evaluation_criteria"]["actions"] = lookups + [
-        booking
-        | {"action_id": str(day), "arguments": booking["arguments"] | {"start_date": str(day), "end_date": str(day)}}
-        for day in days
-    ]
-    wishes = (f"You want to hire a medium city bike on {day.day} {day:%B %Y}." for day in days)
+def many_bookings(folder: Path, bookings: int, of_one_bike: bool = False) -> Path:
+    """One task in which the user books a bike on `bookings` days, and names each day."""
+    task, database = _booking_task(), _read("db.json")
+    *actions, booking = task["evaluation_criteria"]["actions"]
+    bike = database["bikes"][booking["arguments"]["bike_id"]]
+    wishes = []
+    for number in range(bookings):
+        day = _FIRST_FREE_DAY + timedelta(days=2 * number)
+        bike_id = bike["bike_id"] if of_one_bike else f"B{number:05}"
+        database["bikes"].setdefault(bike_id, bike | {"bike_id": bike_id, "rental_ids": []})
+        arguments = booking["arguments"] | {"bike_id": bike_id, "start_date": str(day), "end_date": str(day)}
+        actions.append(booking | {"action_id": str(day), "arguments": arguments})
+        wishes.append(f"You want to hire bike {bike_id} on {day.day} {day:%B %Y}.")
+    task["evaluation_criteria"]["actions"] = actions
     task["user_scenario"]["instructions"]["reason_for_call"] = " ".join(wishes)
-    return _written(folder, [task], _read("db.json"), {})
+    return _written(folder, [task], database, {})
 
 
 def long_scenario(folder: Path, kilobytes: int, seed: int = 0) -> Path:
