@@ -10,7 +10,7 @@ from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
-from auditor.benchmark.values import Steps, brief, is_number
+from auditor.benchmark.values import Steps, brief, dig, is_number
 from auditor.rules import reads, rewrite
 from auditor.rules.memo import Memo, Value
 
@@ -19,6 +19,7 @@ MAX_LENGTH = 4_000
 MISFIT = "a value is null, or of a type that does not fit"
 
 _LOOKUP = re.compile(r"\s*(get|initial)\([^()]*\)\s*")
+_APPEND = re.compile(r"\s*(\w+(?:\.\w+)+)\s*\+\s*(\[[^\[\]]*\])\s*")
 _LOOP_VARIABLE = re.compile(r"\.\s*(?:all|exists|exists_one|map|filter)\s*\(\s*(\w+)")
 _TYPES = frozenset("bool bytes double int list map null_type string type uint".split())
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -168,9 +169,17 @@ class Scope:
                 key.append(self._functions[name][1])
         whole = tuple(key)
         if (result := self._memo.get(whole)) is None:
-            result = Value(self._execute(code))
+            result = Value(self._appended(code) or self._execute(code))
             self._memo.remember(whole, result)
         return result
+
+    def _appended(self, code: Program) -> list[Any] | None:
+        """The value of `user.orders + [id]`. A list that every call extends need not go through CEL each time."""
+        if not (hit := _APPEND.fullmatch(code.source)):
+            return None
+        name, *fields = hit[1].split(".")
+        entries = dig(self._values[name].value, fields) if name in self._values else None
+        return [*entries, *self.value(hit[2])] if isinstance(entries, list) else None
 
     def _execute(self, code: Program) -> Any:
         values = self._values

@@ -1,4 +1,4 @@
-"""The database as a task's calls leave it. Nothing costs more for a larger table or for more calls before."""
+"""The database as a task's calls leave it. A lookup costs no more for a larger table or after more calls."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

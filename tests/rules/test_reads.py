@@ -40,6 +40,9 @@ EXPRESSIONS = [
     "[x].map(y, y.a)",
     "x",
     "size(x)",
+    "x.b.d + [x.a, 2]",
+    "x.b.c + [1]",
+    "x.b.d + [x.z]",
     "x.size() == 0",
 ]
 
