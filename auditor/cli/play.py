@@ -55,9 +55,12 @@ def play(
         options = players.options(asked, advice, repeat_failures)
         with tools_to_play(python, context.benchmark, replay_timeout) as toolbox:
             results = play_tasks(context.benchmark, tasks, toolbox, asked.client, options)
+    study = play_study(results)
     if out and results.has_ended_trials:
-        tell(f"Wrote {results.write(out)}")
+        from auditor.report.study_files import write_page
+
+        tell(f"Wrote {results.write(out)} and {write_page(study, out)}")
     elif out:
         tell(f"Nothing is in {out} yet: no conversation has ended.")
     # Any other table in that folder would be taken for a second run.
-    deliver(play_study(results), None, format)
+    deliver(study, None, format)

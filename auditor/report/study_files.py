@@ -17,3 +17,10 @@ def write_study(study: Study, folder: Path) -> None:
     tables = (table for table in study.tables if table.rows or (folder / f"{study.name}-{table.name}.csv").exists())
     files |= {f"-{table.name}.csv": as_csv(table.rows) for table in tables} | ({".svg": svg} if svg else {})
     write_files({folder / f"{study.name}{ending}": content for ending, content in files.items()})
+
+
+def write_page(study: Study, folder: Path) -> Path:
+    """The page alone."""
+    page = folder / f"{study.name}.html"
+    write_files({page: study_page(study, draw(study.plot) if study.plot else None, has_csvs=False)})
+    return page

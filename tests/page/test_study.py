@@ -33,7 +33,7 @@ def test_a_study_keeps_text_as_text(page, show_study):
     table = Table("t", MARKUP, [{MARKUP: MARKUP}], meanings={MARKUP: MARKUP}, backing=backing)
     plot = Plot("bars", MARKUP, MARKUP, [Series(MARKUP, [MARKUP], [1.0])])
     words = {"headline": Headline(MARKUP * 2), "lists": {MARKUP: [MARKUP]}, "prompts": {MARKUP: MARKUP}}
-    show_study(Study("s", MARKUP, {}, [MARKUP], [table], plot, [MARKUP], about=MARKUP, **words))
+    show_study(Study("s", MARKUP, {}, [f"{MARKUP}."], [table], plot, [MARKUP], about=MARKUP, **words))
     for element in ("h1", ".headline", ".banner", ".points", ".names", ".chart", "th", "blockquote", "dfn", "option"):
         expect(page.locator(element)).to_contain_text(MARKUP)
     expect(page.locator("textarea")).to_have_value(MARKUP)

@@ -30,6 +30,7 @@ def test_rounds_of_requests_end_in_results_that_audit_runs_reads(cli, house, tmp
     assert result.json["runs"][0]["pass_hat"] == {"1": 0.5, "2": 0.5}
     assert [(t["id"], t["trials"], t["passes"]) for t in result.json["tasks"]] == [("0", 2, 2), ("1", 2, 0)]
     assert "not leaderboard scores" in " ".join(result.json["conclusions"])
+    assert "doors.front.open is unchanged" in (out / "play.html").read_text(encoding="utf-8")
     later = cli("runs", out, "--source", folder, "--format", "json").json
     assert later.keys() <= result.json.keys()
     assert later["runs"][0]["pass_hat"] == {"1": 0.5, "2": 0.5}

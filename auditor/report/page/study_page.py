@@ -13,7 +13,7 @@ _MARKS = {"pass": "✓", "fail": "✗", "undecided": "?", "plain": ""}
 _NARROW_INCHES = 3.4
 
 
-def study_page(study: Study, svg: str | None) -> str:
+def study_page(study: Study, svg: str | None, has_csvs: bool = True) -> str:
     said = "\n".join([study.headline.text, *study.headline.details]) if study.headline else ""
     parts = [
         f"<h1>{escape(study.title)}</h1>",
@@ -22,8 +22,9 @@ def study_page(study: Study, svg: str | None) -> str:
         _summary(study, [line for line in study.conclusions if line not in said]),
         _prompts(study.prompts) if study.prompts else "",
         _plot(study.plot, svg) if study.plot and svg else "",
-        *(card for table in study.tables for card in table_cards(table, f"{study.name}-{table.name}.csv")),
     ]
+    for table in study.tables:
+        parts += table_cards(table, f"{study.name}-{table.name}.csv" if has_csvs else None)
     return document(study.title, f'<main class="reading">{"".join(parts)}</main>', scripts=("study.js",))
 
 

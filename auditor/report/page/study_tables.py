@@ -23,18 +23,21 @@ def term_list(terms: Sequence[str], meanings: Mapping[str, str] = TERMS) -> str:
     return f'<div class="terms">{entries}</div>' * bool(entries)
 
 
-def table_cards(table: Table, csv_name: str) -> Iterator[str]:
+def table_cards(table: Table, csv_name: str | None) -> Iterator[str]:
+    """A very long table is cut short only if there is a CSV with the rest."""
     parts: dict[str, list[_Row]] = defaultdict(list)
     for place, row in enumerate(display_rows(table.rows)):
         title = table.part_titles[place] if table.part_titles else table.title
         parts[title].append((row, table.backing[place] if table.backing else None))
     terms = term_list([*table.terms, *table.meanings], {**TERMS, **table.meanings})
     for title, rows in parts.items():
-        rest = f'<p>The first {_MOST_ROWS:,} rows. <a href="{escape(csv_name)}">The CSV</a> has all {len(rows):,}.</p>'
-        yield (
-            f'<section class="card stack listing"><h2>{escape(title)}</h2>'
-            f"{_table(rows[:_MOST_ROWS])}{rest * (len(rows) > _MOST_ROWS)}{terms}</section>"
-        )
+        shown, rest = rows, ""
+        if csv_name and len(rows) > _MOST_ROWS:
+            shown = rows[:_MOST_ROWS]
+            rest = (
+                f'<p>The first {len(shown):,} rows. <a href="{escape(csv_name)}">The CSV</a> has all {len(rows):,}.</p>'
+            )
+        yield f'<section class="card stack listing"><h2>{escape(title)}</h2>{_table(shown)}{rest}{terms}</section>'
 
 
 def _table(rows: Sequence[_Row]) -> str:
