@@ -45,7 +45,7 @@ def substance(case):
 
 def studied(also):
     cases = open_context(DEMO).cases
-    return mutation_study(cases, [OwnJudge(cases, also)]).data
+    return mutation_study(cases, [OwnJudge(cases, also)]).as_json()
 
 
 def test_a_judge_that_is_only_noisy_passes_with_its_noise_reported():
