@@ -64,7 +64,10 @@ def test_a_key_acts_only_on_the_task_in_view(demo, folder, tmp_path):
     expect(demo.locator("#task h2")).to_have_text("Task cancel-duplicate")
     demo.keyboard.press("c")
     open_task(demo, "add-lock")
-    demo.dblclick("#confirm")
+    # Firefox's driver sends a double click as two first clicks, so the second is made here.
+    demo.click("#confirm")
+    demo.focus("#confirm")
+    demo.dispatch_event("#confirm", "click", {"detail": 2})
     demo.keyboard.press("Space")
     assert verdicts(export(demo, tmp_path / "out.csv")) == [("add-lock", "", "yes"), ("cancel-duplicate", "", "yes")]
 
