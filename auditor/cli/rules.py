@@ -15,6 +15,10 @@ PackOut = Annotated[
     Path | None, typer.Option("--out", metavar="PATH", help="A .toml file, or a folder for rules.toml. Default: print.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace a pack that is already there.")]
+_NO_RULES = (
+    "Nothing was tested: the pack has no rules, so it checks no task against the policy. "
+    "Add a rule, or fill in and uncomment one that `audit rules init` wrote."
+)
 
 
 def _target(out: Path | None, force: bool) -> Path | None:
@@ -104,6 +108,10 @@ def test(
     failed = [trial for trial in trials if trial.problems]
     if format is Format.JSON:
         print_json({"passed": not failed, "rules": [vars(trial) for trial in trials]})
+        if not trials:
+            tell(_NO_RULES)
+    elif not trials:
+        console().print(_NO_RULES)
     else:
         out = console()
         rows = ((t.id, "FAILS" if t.problems else "ok", t.applies, len(t.rejects)) for t in trials)

@@ -82,6 +82,15 @@ def test_rules_test_needs_a_pack(cli, tmp_path):
     assert result.status == 2 and "No rule pack fits" in result.err
 
 
+def test_rules_test_says_that_a_fresh_pack_tests_nothing(cli, tmp_path):
+    pack = tmp_path / "rules.toml"
+    cli("rules", "init", "demo", "--out", pack)
+    result = cli("rules", "test", "demo", "--rules", pack)
+    assert result.status == 0 and result.out.startswith("Nothing was tested: the pack has no rules")
+    result = cli("rules", "test", "demo", "--rules", pack, "--format", "json")
+    assert result.json["rules"] == [] and "Nothing was tested" in result.err
+
+
 def test_the_demo_pack_passes(cli):
     assert cli("rules", "test", "demo").status == 0
 
