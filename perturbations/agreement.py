@@ -9,12 +9,12 @@ from typing import Any
 from auditor import stats
 from auditor.errors import AuditError
 from auditor.judges.verdict import TASK_METRICS
-from auditor.report.console import figure
 from auditor.report.model import Report, TaskReport
-from auditor.report.study import Plot, Series, Study, Table, interval_cells, with_interval
+from auditor.report.study import Plot, Series, Study, Table, interval_cells
 from auditor.report.terms import metric_terms
+from perturbations.agreement_verdict import figures_in_words, shortfall_on_broken, shortfall_on_scores, verdict
 from perturbations.labels import Label, origin_of
-from perturbations.levels import SIGNIFICANT, judge_of, lowest_score, verdict_headline
+from perturbations.levels import judge_of, lowest_score, verdict_headline
 from perturbations.sufficiency import no_verdict, too_few_labels, too_few_scores
 
 _WORST = 10
@@ -57,13 +57,11 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
     if any(truth.values()) or not by_metric:
         scored_by_model = [broken for key, broken in truth.items() if lowest_score(tasks[key]) is not None]
         lacking = too_few_labels(scored_by_model if own else truth.values())
-        # Risk can rank the broken tasks first and still flag none of them.
-        finds = (data["cohen_kappa"] or 0) > 0
-        agrees = finds and _beyond_chance(data) and (own is None or _beyond_chance(own))
+        shortfall = shortfall_on_broken(data, own)
     else:
-        testable = [row for row in by_metric.values() if not row["lacking"]]
+        testable = {metric: row for metric, row in by_metric.items() if not row["lacking"]}
         lacking = None if testable else max(by_metric.values(), key=lambda row: row["tasks"])["lacking"]
-        agrees = any(_beyond_chance(row, SIGNIFICANT / len(testable)) for row in testable)
+        shortfall = shortfall_on_scores(testable)
     undecided = no_verdict(incomplete, lacking)
     source = ", ".join(report.source for report, _ in pairs)
     data = {"source": source, "judges": pairs[0][0].judges, "labelled": len(labelled), **data} | {
@@ -75,7 +73,7 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
         "metrics": by_metric,
         "raters": _among_raters(labelled),
         "disagreements": worst[:_WORST],
-        "passed": None if undecided else agrees,
+        "passed": None if undecided else not shortfall,
     }
     recall = [
         {"class": name, **row} | interval_cells("share", *stats.share(row["flagged"], row["total"]))
@@ -96,7 +94,7 @@ def agreement_study(pairs: Sequence[tuple[Report, Sequence[Label]]], lapsed: int
         Table("disagreements", "Worst disagreements", worst, shown=5, meanings=_DISAGREEMENT_WORDS),
     ]
     title = f"Agreement with labels: {source}, judge {judge_of(pairs[0][0])}"
-    conclusions = _conclusions(data, undecided)
+    conclusions = [*figures_in_words(data), undecided or verdict(shortfall)]
     return Study(
         "validate",
         title,
@@ -115,10 +113,6 @@ def _flag_counts(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> 
     broken, fine = ([tasks[key].flagged for key in truth if truth[key] is side] for side in (True, False))
     counts = f"{sum(broken):,} of the {len(broken):,} tasks labelled broken, and {sum(fine):,} of the {len(fine):,}"
     return [f"It flags {counts} labelled fine."] if truth else []
-
-
-def _beyond_chance(found: Mapping[str, Any], level: float = SIGNIFICANT) -> bool:
-    return found["kendall_p"] is not None and found["kendall_tau"] > 0 and found["kendall_p"] < level
 
 
 def _by_own_scores(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport]) -> dict[str, float | None]:
@@ -231,44 +225,3 @@ def _plot(truth: Mapping[str, bool], tasks: Mapping[str, TaskReport], by_metric:
         curves,
         "How well risk separates broken tasks from fine ones",
     )
-
-
-def _conclusions(data: Mapping[str, Any], undecided: str | None) -> list[str]:
-    lines = []
-    if data["auroc"] is not None:
-        tau, rho = (
-            f"{figure(data[value])} (p = {figure(data[p], '.2g')})"
-            for value, p in (("kendall_tau", "kendall_p"), ("spearman", "spearman_p"))
-        )
-        precision, recall = (with_interval(data[name], data[f"{name}_interval"]) for name in ("precision", "recall"))
-        blind = data["flag_everything"]
-        lines += [
-            f"Risk: AUROC {data['auroc']:.2f}, Kendall τ-b {tau}, Spearman {rho}.",
-            f"Flags: precision {precision}, recall {recall}, F1 {figure(data['f1'])}, "
-            f"Cohen's κ {figure(data['cohen_kappa'])}.",
-            f"Flagging everything would give precision {blind['precision']:.2f} and F1 {blind['f1']:.2f}.",
-        ]
-        lines += [
-            f"{name} alone: AUROC {figure(own['auroc'])}, "
-            f"Kendall τ-b {figure(own['kendall_tau'])} (p = {figure(own['kendall_p'], '.2g')})."
-            for key, name in (("own_scores", "The model's scores"), ("failure_rate", "The failure rate"))
-            if (own := data[key])
-        ]
-    elif data["classes"]:
-        lines.append("The 'broken' labels are all the same, so only the scores are compared.")
-    if data["raters"]["count"] > 1:
-        figures = [f"{name.replace('_', ' ')} {value:.2f}" for name, value in data["raters"].items() if name != "count"]
-        lines.append(
-            f"Among the {data['raters']['count']} raters: {', '.join(figures) or 'too few shared tasks to compare'}."
-        )
-    if data["ties"]:
-        lines.append(f"Tasks left out because their raters split evenly: {data['ties']}.")
-    if data["lapsed"]:
-        lines.append(f"Labels left out because their tasks have changed or are gone: {data['lapsed']}.")
-    verdicts = {
-        True: "The judge passes: it agrees with the labels beyond chance.",
-        False: "The judge fails: it flags none of the broken tasks."
-        if data["recall"] == 0
-        else "The judge fails: it is not shown to agree with the labels beyond chance.",
-    }
-    return [*lines, undecided or verdicts[data["passed"]]]
