@@ -12,6 +12,7 @@ from fake_vendor import FakeVendor, attempt, claim, content, judgement, write_an
 from guidelines.scripted import lesson, merge_equal, reviewing
 from support import DEMO, ROOT, audited, read_tasks, with_tasks
 
+import auditor
 from auditor.checks.registry import CHECKS, RETIRED
 
 GUIDES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -120,6 +121,17 @@ def test_the_python_example_prints_the_riskiest_tasks(capsys):
     exec(example, {})
     printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
     assert printed == [task.id for task in audited(DEMO).by_risk()[:3]]
+
+
+def test_the_stable_names_are_those_that_the_package_exports():
+    [row] = re.findall(r"^\| `auditor` \|(.*)", prose(ROOT / "docs/architecture.md"), re.MULTILINE)
+    assert sorted(re.findall(r"`(\w+)`", row)) == sorted(auditor.__all__)
+
+
+def test_the_failing_verdict_in_the_studies_is_what_the_command_prints(cli, data):
+    printed = " ".join(cli("validate", "tau2/airline", "--fixed-in", "tau3/airline").out.split())
+    shown = [" ".join(line.split()) for line in blocks(ROOT / "docs/studies.md", "text")[1].splitlines() if line != "…"]
+    assert "The judge fails" in shown[-1] and [line for line in shown if line not in printed] == []
 
 
 def test_every_check_has_a_heading_and_every_heading_a_check():

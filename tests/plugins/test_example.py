@@ -24,7 +24,9 @@ def checks_of(report, task_id):
 def test_the_manual_shows_the_example_as_it_is(example):
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8").partition("\n## Plug-ins\n")[2]
     modules = {file.stem: file.read_text(encoding="utf-8") for file in example.glob("audit_example/*.py")}
-    assert re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL) == [modules["placeholder"]]
+    assert re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL) == [
+        modules[name] for name in ("placeholder", "quiz", "hedges")
+    ]
     [entry_points] = re.findall(r"^```toml\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert (example / "pyproject.toml").read_text(encoding="utf-8").endswith(entry_points)
     assert not any("auditor." in code for code in modules.values()), "only names that `auditor` exports"
