@@ -83,6 +83,7 @@ def test_an_accepted_repair_that_is_not_looked_for_is_named(cli, folder, tmp_pat
     assert whys(fixed(cli, folder, "--decisions", votes, *options))["cancel-early"] == why
 
 
+@pytest.mark.server
 def test_a_models_repair_is_made_again_only_with_the_model(cli, tmp_path):
     folder = with_tasks(DEMO, tmp_path / "own", [demo_task(BROKEN)])
     with FakeVendor(model("card_5093")) as vendor:
