@@ -68,7 +68,8 @@ def demo_copies(folder: Path, copies: int) -> Path:
 
 
 def _booking_task() -> Json:
-    return next(task for task in _read("tasks.json") if task["id"] == _BOOKING_TASK)
+    tasks: list[Json] = _read("tasks.json")
+    return next(task for task in tasks if task["id"] == _BOOKING_TASK)
 
 
 def many_bookings(folder: Path, bookings: int, of_one_bike: bool = False) -> Path:
