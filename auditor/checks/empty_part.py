@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import cache
 
 from auditor.benchmark import Citation, Criteria, Finding, Part, Weight
 from auditor.checks.case import Case, Check, Context
@@ -22,14 +23,16 @@ def inspect(context: Context) -> Iterator[tuple[Case | None, Finding]]:
     for part, (key, field) in _CRITERIA.items():
         listing = [case for case in chosen if part in case.task.criteria.basis]
         empty = [case for case in listing if not getattr(case.task.criteria, field)]
-        found = {case: _finding(case, part, key) for case in empty if not passes_by_inaction(case.task, context.usage)}
+        told = [case for case in empty if not passes_by_inaction(case.task, context.usage)]
+        found = {case: _finding(case.task.criteria.basis, part, key) for case in told}
         # Where inaction passes, that is told instead.
         possible = len(listing) - len(empty) + len(found)
         gap = f"reward_basis has {part} but {key} is empty, so that part always passes"
         yield from told_once(found, possible, gap, subject=f"set {part}")
 
 
-def _finding(case: Case, part: Part, key: str) -> Finding:
+@cache  # a whole set can have the same one
+def _finding(basis: frozenset[str], part: Part, key: str) -> Finding:
     return CHECK.finding(
         Weight.MINOR,
         "passes-wrong",
@@ -37,7 +40,7 @@ def _finding(case: Case, part: Part, key: str) -> Finding:
         advice=f"Write the {key} that were meant, or take {part} out of reward_basis.",
         subject=part,
         evidence=[
-            Citation(source="outcome", at="reward_basis", text=", ".join(sorted(case.task.criteria.basis))),
+            Citation(source="outcome", at="reward_basis", text=", ".join(sorted(basis))),
             Citation(source="outcome", at=key, text="empty or absent"),
         ],
     )

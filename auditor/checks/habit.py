@@ -17,7 +17,8 @@ def told_once(
     if len(found) < _HABIT or 2 * len(found) < possible:
         yield from found.items()
         return
-    yield from ((case, one.model_copy(update={"severity": "note", "weight": 0.0})) for case, one in found.items())
+    notes = {one: one.model_copy(update={"severity": "note", "weight": 0.0}) for one in set(found.values())}
+    yield from ((case, notes[one]) for case, one in found.items())
     case, example = next(iter(found.items()))
     message = f"In {count(len(found), 'task')}, {gap}. Task {case.task.id} is an example."
     tasks = tuple(case.task.id for case in found)
