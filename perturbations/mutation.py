@@ -108,7 +108,7 @@ class Material:
     @cached_property
     def states_met(self) -> dict[str, set[Any]]:
         """By tool, the statuses of the records that it is called on."""
-        met = defaultdict(set)
+        met: dict[str, set[Any]] = defaultdict(set)
         for call in self.usual_calls:
             met[call.action.name].update(value for record in call.records for _, value in states(call, record))
         return met
