@@ -1,7 +1,7 @@
 """Which customer a scenario describes."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection
 
 from auditor.evidence.fields import Detail
@@ -78,7 +78,7 @@ def _has_inflected(scenario: Text, value: str) -> bool:
 
 def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Collection[str]) -> Record | None:
     """The customer who best fits the scenario. `acted_on`, the outcome's customers, only breaks ties."""
-    points: Counter[str] = Counter()
+    points: dict[str, int] = defaultdict(int)
     for record in dict.fromkeys(mentioned):
         if record.kind == index.customer_kind:
             points[record.id] += _OWN_ID
@@ -90,7 +90,9 @@ def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Co
     for key, worth in keys.items():
         for customer in index.customers_called(key):
             points[customer.id] += worth
-    customers = list(filter(None, map(index.customer, points)))
+    # In a large database a name has many bearers, and most are too far behind for any detail to count.
+    least = max(points.values(), default=0) - index.most_minor_details
+    customers = [found for key, score in points.items() if score >= least and (found := index.customer(key))]
     if len(customers) < 2:
         return next(iter(customers), None)
 
@@ -98,6 +100,4 @@ def identify(index: Index, scenario: Text, mentioned: list[Record], acted_on: Co
         extra = sum(states(scenario, kind, value) for kind, value in customer.minor_details)
         return points[customer.id] + extra, customer.id in acted_on
 
-    # In a large database a name has many bearers, and most are too far behind for any detail to count.
-    lead, _ = fit(max(customers, key=lambda customer: points[customer.id]))
-    return max((c for c in customers if points[c.id] + len(c.minor_details) >= lead), key=fit)
+    return max(customers, key=fit)

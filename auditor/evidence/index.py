@@ -82,6 +82,12 @@ class Index(Ids):
         return self._base.first_words if own <= self._base.first_words else own | self._base.first_words
 
     @cached_property
+    def most_minor_details(self) -> int:
+        """How many of them one customer can have."""
+        own = max((len(row.minor_details) for row in self._customers), default=0)
+        return max(own, self._base.most_minor_details) if self._base else own
+
+    @cached_property
     def _customers(self) -> list[Record]:
         return [row for row in self._scan.rows if row.kind == self.customer_kind]
 
