@@ -171,7 +171,8 @@ def _among_raters(labelled: Mapping[str, list[Label]]) -> dict[str, Any]:
     shared: dict[tuple[str, str], list[tuple[Label, Label]]] = defaultdict(list)
     for labels in labelled.values():
         for a, b in combinations(sorted(labels, key=lambda label: label.rater), 2):
-            shared[a.rater, b.rater].append((a, b))
+            if a.rater != b.rater:  # unnamed reviewers cannot be followed from task to task
+                shared[a.rater, b.rater].append((a, b))
     found: dict[str, list[float | None]] = defaultdict(list)
     for both in shared.values():
         flags = [(a.broken, b.broken) for a, b in both if a.broken is not None and b.broken is not None]

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from auditor.benchmark import Benchmark
@@ -21,6 +21,7 @@ _COLUMNS = {
     "task_id": ("task_id", "task", "id"),
     "fingerprint": ("task_fingerprint", "fingerprint"),
     "rater": ("rater", "annotator", "reviewer", "labeller", "labeler"),
+    "decided_at": ("decided_at",),
     "broken": ("broken", "is_broken", "label", "verdict"),
     **{metric: (metric, f"{metric}_score") for metric in TASK_METRICS},
 }
@@ -54,7 +55,7 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
     """The labels, and the number of rows that have lapsed. `known` gives each task's fingerprint by its id."""
     by_fingerprint = {fingerprint: task_id for task_id, fingerprint in known.items()}
     lapsed = 0
-    labels: dict[tuple[str, str], Label] = {}
+    labels: dict[tuple[str, ...], Label] = {}
     unknown: list[Row] = []
     for row in read_sheet(file, _COLUMNS, ["task_id"]):
         task_id = task_id_in(row, known)
@@ -76,6 +77,8 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
         label = Label(task_id, row.word("rater"), broken, scores, origin=file.name)
         if label.task_id not in known:
             unknown.append(row)
+        elif fingerprint and not scores:
+            _add_decision(labels, label, row.text("decided_at"))
         elif labels.setdefault((label.task_id, label.rater), label) != label:
             raise row.error(f"task {label.task_id} has another, different label from the same rater; fill in 'rater'")
     if unknown:
@@ -86,6 +89,14 @@ def read_labels(file: Path, known: Mapping[str, str]) -> tuple[list[Label], int]
     if not labels:
         raise AuditError(f"{file}: no labels. Fill in 'broken', 'fit', 'policy' or 'complexity'.")
     return list(labels.values()), lapsed
+
+
+def _add_decision(labels: dict[tuple[str, ...], Label], label: Label, decided_at: str) -> None:
+    """As on the review page: each unnamed row is somebody's, and of one person's two rows a confirmation wins."""
+    person = (label.rater,) if label.rater else ("", decided_at, str(label.broken))
+    key = (label.task_id, *person)
+    if key not in labels or label.broken:
+        labels[key] = replace(labels.get(key, label), broken=label.broken)
 
 
 def task_id_in(row: Row, known: Collection[str]) -> str:

@@ -231,3 +231,20 @@ def test_a_live_judges_finding_is_disputed_and_dismissed(cli, new_page, tmp_path
         expect(ben.locator("#status")).to_have_text("disputed")
         export(ben, tmp_path / "both.csv")
         assert check("--decisions", tmp_path / "both.csv") == 1
+
+
+def test_an_export_with_disagreements_serves_as_labels(cli, new_page, publish, tmp_path):
+    one, other = visit(new_page(), publish()), visit(new_page(), publish())
+    confirm(one, "new-phone")
+    dismiss(one, "fine", "add-lock")
+    name(one, "Ada")
+    confirm(one, "swap-bike")
+    export(one, tmp_path / "one.csv")
+    dismiss(other, "meant", "new-phone")
+    name(other, "Ada")
+    dismiss(other, "meant", "swap-bike")
+    bring(other, tmp_path / "one.csv")
+    assert len(export(other, tmp_path / "team.csv")) == 5
+    study = cli("validate", "demo", "--labels", tmp_path / "team.csv", "--format", "json").json
+    assert {label: figures["total"] for label, figures in study["classes"].items()} == {"broken": 1, "fine": 1}
+    assert "Tasks left out because their raters split evenly: 1." in study["conclusions"]
