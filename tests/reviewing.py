@@ -5,6 +5,13 @@ import io
 
 from playwright.sync_api import expect
 
+# The task may be showing already, so its heading does not prove that the page has finished redrawing it.
+_GO_TO = """hash => new Promise((done) => {
+    if (location.hash === hash) return done();
+    addEventListener("hashchange", () => done(), { once: true });
+    location.hash = hash;
+})"""
+
 
 def visit(page, folder, at=""):
     page.goto("about:blank")
@@ -14,7 +21,7 @@ def visit(page, folder, at=""):
 
 def open_task(page, task_id):
     page.bring_to_front()  # Firefox gives keys only to the window in front
-    page.evaluate("id => { location.hash = `#task=${id}`; }", task_id)
+    page.evaluate(_GO_TO, f"#task={task_id}")
     expect(page.locator("#task h2").first).to_have_text(f"Task {task_id}")
     expect(page.locator("#review.open")).to_be_visible()
 
@@ -39,6 +46,7 @@ def dismiss(page, reason, task_id=None):
 
 def bring(page, *files):
     """Import files that can be read."""
+    page.locator("#notice").evaluate("notice => notice.replaceChildren()")  # it may tell of a file of the same name
     page.set_input_files("#files", files)
     expect(page.locator("#notice")).to_contain_text(f"from {files[0].name}")
 

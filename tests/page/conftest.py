@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from support import provided
 
 # Chromium would otherwise call home as it starts.
@@ -13,6 +13,8 @@ _QUIET = [
     "--no-first-run",
 ]
 _WINDOW = {"width": 1300, "height": 900}
+# A wait ends as soon as its condition holds. The default of five seconds is too short for a busy machine.
+expect.set_options(timeout=30_000)
 
 
 def _chromium(playwright):

@@ -69,3 +69,23 @@ def test_a_file_that_cannot_be_read_is_named_and_changes_nothing(empty, tmp_path
     expect(empty.locator("#refusals")).to_contain_text("bad.csv was not imported: not UTF-8 text. Save it as")
     empty.reload()
     assert [row["rater"] for row in export(empty, tmp_path / "out.csv")] == ["Al"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "choice", "rater", "reason"),
+    [("cp1252", None, "Zoë", "déjà vu, “très” bien"), ("cp1251", "Cyrillic", "Ирина", "задача верна, всё хорошо")],
+)
+def test_a_code_page_is_read_once_the_reviewer_has_seen_its_words(empty, tmp_path, encoding, choice, rater, reason):
+    file, workbook = tmp_path / "excel.csv", tmp_path / "book.csv"
+    file.write_bytes(f'{HEAD}\r\n7,{rater},no,"{reason}",fp_a1,fp_b2,1\r\n'.encode(encoding))
+    workbook.write_bytes(b"PK\x03\x04\x9c\xe9")
+    empty.set_input_files("#files", [file, workbook])
+    expect(empty.locator("#refusals .banner")).to_contain_text(["Save it as “CSV UTF-8”"] * 2)
+    if choice:
+        empty.select_option(".code-page select", choice)
+    expect(empty.locator(".code-page b")).to_contain_text(rater)
+    assert empty.evaluate("localStorage.length") == 0
+    empty.click(".code-page button")
+    expect(empty.locator("#refusals .banner")).to_contain_text(["book.csv"])
+    assert [(row["rater"], row["reason"]) for row in export(empty, tmp_path / "out.csv")] == [(rater, reason)]
+    assert read_entries([tmp_path / "out.csv"]) == read_entries([file])

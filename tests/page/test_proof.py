@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 from repair.test_fix import demo_task, with_dead_lookup
 from runs.recordings import WORN_OUT, Bench, renewing, returning, trial
-from support import DEMO, read_tasks, with_tasks
+from support import DEMO, call, read_tasks, task, with_tasks, write_benchmark
 
 
 def opened(page, out, task):
@@ -19,6 +19,7 @@ def test_an_accepted_repair_becomes_a_patch_and_a_rejected_one_does_not(page, cl
     folder = with_tasks(DEMO, tmp_path / "own", [with_dead_lookup(), demo_task("add-panniers")])
     cli("run", folder, "--out", tmp_path / "review")
     opened(page, tmp_path / "review", "add-panniers")
+    expect(page.locator("#repaired")).to_have_text("Repairs for 2 tasks")
     page.fill("#rater", "Al")
     page.locator("#rater").blur()
     expect(page.locator(".diff ins")).to_contain_text("it is the Mastercard one")
@@ -83,3 +84,33 @@ def test_a_value_that_joins_a_list_is_shown_in_that_list(page, cli, data, tmp_pa
     cli("run", "bfcl/live_multiple", "--task", task, "--out", tmp_path)
     opened(page, tmp_path, task)
     expect(page.locator(".diff .line")).to_have_text(['−["Hindi"]', '+["Hindi", ""]'])
+
+
+def test_the_header_leads_to_the_tasks_that_have_a_repair(page, cli, tmp_path):
+    folder = with_tasks(DEMO, tmp_path / "own", [demo_task("upcoming-rentals"), with_dead_lookup()])
+    cli("run", folder, "--out", tmp_path)
+    opened(page, tmp_path, "upcoming-rentals")
+    page.click("#repaired")
+    expect(page.locator("#list a b")).to_have_text(["cancel-early"])
+
+
+def test_evidence_that_was_cut_opens_to_its_own_whole_text(page, cli, tmp_path):
+    alike = [call("cancel_order", note="word " * 100 + end, order_id=f"Z99{n}") for n, end in enumerate(["one", "two"])]
+    db = {"orders": {f"Z10{n}": {"order_id": f"Z10{n}", "status": "open"} for n in range(3)}}
+    cli("run", write_benchmark(tmp_path / "b", [task("Cancel them.", *alike)], db), "--out", tmp_path)
+    opened(page, tmp_path, "t")
+    page.evaluate("document.querySelectorAll('.finding').forEach(card => card.open = true)")
+    for number, end in ((1, "one, order_id=Z990)"), (2, "two, order_id=Z991)")):
+        cited = page.locator(".finding dd", has_text=f"action {number}:").first
+        expect(cited).not_to_contain_text(end)
+        cited.get_by_text("Show all").click()
+        expect(cited).to_contain_text(end)
+
+
+@pytest.mark.parametrize(("source", "task_id"), [("tau2/retail", "91"), ("tau3/banking_knowledge", "task_083")])
+def test_a_cut_record_and_a_cut_payload_open_too(page, cli, data, tmp_path, source, task_id):
+    cli("run", source, "--task", task_id, "--out", tmp_path)
+    opened(page, tmp_path, task_id)
+    expect(page.locator(".finding[open]")).to_contain_text("…")
+    page.click(".finding[open] >> text=Show all")
+    expect(page.locator(".finding[open]")).not_to_contain_text("…")

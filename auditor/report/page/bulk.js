@@ -68,7 +68,7 @@ function openBulk(open) {
       choices.map((choice, place) => radio("cause", place, place === 0, h("b", {}, count(choice.tasks.length, "task")), ` · ${choice.title}`))),
     h("fieldset.row", {}, h("legend", {}, "Decision"), radio("verdict", "dismiss", true, "Dismiss these findings"), radio("verdict", "confirm", false, "Confirm as broken")),
     reason, effect, touched,
-    h("div.row", {}, apply, h("button", { type: "button", click: () => dialog.close() }, "Cancel")));
+    h("div.row.closing", {}, apply, h("button", { type: "button", click: () => dialog.close() }, "Cancel")));
   const dialog = h("dialog", { id: "bulk", "aria-label": "Decide many tasks at once", close: () => { dialog.remove(); detail.focus({ preventScroll: true }); } }, form);
   preview();
   document.body.append(dialog);

@@ -8,6 +8,8 @@ const TURNS_AFTER = 1;
 const SHORT_RESULT = 160;
 const SHORT_MESSAGE = 600;
 
+const callLines = (lines) => lines.map((line) => h("p.hanging", {}, line));
+
 // A message ends with its question, so the start is what is folded.
 function foldedText(role, text) {
   const fold = (title, hidden) => h("details.item", {}, h("summary.muted", {}, title), hidden);
@@ -48,7 +50,7 @@ function conversationView(conversation, open) {
       h("span.muted", {}, `· ${count(conversation.turns.length, "turn")}${marked.length ? ` · see turn ${marked.join(", ")}` : ""}`)),
     h("div.stack", {},
       h("p", {}, conversation.note, cause && ` A model finds it ${BLAMED[cause.cause]}${cause.verified ? "" : ", but its quote is not in the conversation"}.`),
-      conversation.difference.length > 0 && terms([["Its writes", conversation.difference.join("\n")]], ".mono"),
+      conversation.difference.length > 0 && terms([["Its writes", callLines(conversation.difference)]], ".mono"),
       turnsView(conversation)));
 }
 
@@ -61,7 +63,7 @@ function tallied(names) {
 
 function runsCard(task) {
   const { runs, conversations = [] } = task;
-  const instead = (runs.instead ?? []).map((camp) => [tallied(camp.runs), camp.difference.join("\n") || "The expected writes."]);
+  const instead = (runs.instead ?? []).map((camp) => [tallied(camp.runs), camp.difference.length ? callLines(camp.difference) : "The expected writes."]);
   const causes = (runs.causes ?? []).map((cause) => [`${cause.run}: ${BLAMED[cause.cause]}`, causeText(cause)]);
   const hidden = (runs.recorded ?? 0) - conversations.length;
   const title = `Agents: ${runs.passes} of ${count(runs.trials, "trial")} pass${runs.sorted_as ? ` · ${runs.sorted_as}` : ""}`;

@@ -25,6 +25,7 @@ const terms = (pairs, style = "") => h("dl", {}, pairs.map(([term, text]) => [h(
 const tight = (text) => text.trim().replace(/\n\s*\n/g, "\n");
 // A policy is Markdown. Its marks of emphasis are dropped; nothing in it is rendered.
 const unstarred = (text) => text.replace(/\*\*(\S(?:.*?\S)?)\*\*/g, "$1");
+const withCode = (text) => text.split(/`([^`]+)`/).map((piece, place) => (place % 2 ? h("code", {}, piece) : piece));
 
 // A quote matches whatever its case and punctuation, as it does when the audit verifies it.
 function highlighted(text, quotes) {
@@ -42,11 +43,4 @@ function highlighted(text, quotes) {
     at = end;
   }
   return [...parts, text.slice(at)];
-}
-
-function table(rows) {
-  const cell = (value) => (value == null ? "n/a" : typeof value === "number" && !Number.isInteger(value) ? figure(value) : String(value));
-  return h("div.scroll", {}, h("table", {},
-    h("tr", {}, Object.keys(rows[0]).map((name) => h("th", {}, name))),
-    rows.map((row) => h("tr", {}, Object.values(row).map((value) => h("td", {}, cell(value)))))));
 }

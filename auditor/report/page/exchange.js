@@ -67,19 +67,8 @@ function importSummary(files, before) {
   ].filter(Boolean).join(" ");
 }
 
-async function importChosenFiles() {
-  const [files, problems] = [[], []];
-  for (const file of [...filePicker.files]) {
-    try {
-      const entries = entriesIn(new Uint8Array(await file.arrayBuffer()));
-      if (!entries.length) throw new UnreadableFile("it holds no decisions");
-      files.push({ name: file.name, entries });
-    } catch (error) {
-      if (!(error instanceof UnreadableFile || error instanceof DOMException)) throw error;
-      problems.push(`${file.name} was not imported: ${error.message.replace(/\.$/, "")}.`);
-    }
-  }
-  filePicker.value = "";
+// `problems` are the refusals that still stand afterwards.
+function importFiles(files, problems) {
   if (files.length) {
     const before = { confirmed: tasksThatAre("confirmed"), dismissed: new Set(tasksThatAre("dismissed")) };
     const isHeld = (file) => decisions.imports.some((held) => JSON.stringify(held.entries) === JSON.stringify(file.entries));
@@ -87,8 +76,32 @@ async function importChosenFiles() {
     decisions.record(`Imported ${files.map((file) => file.name).join(", ")}.`, reversals);
     showProgress(importSummary(files, before));
   }
-  refusals.replaceChildren(...problems.map((problem) => h("p.banner", {}, problem)));
+  refusals.replaceChildren(...problems);
   showProgress();
+}
+
+function refusal(name, bytes, error) {
+  const take = (entries) => importFiles([{ name, entries }], [...refusals.children].filter((other) => other !== shown));
+  const shown = h("div", {},
+    h("p.banner", {}, `${name} was not imported: ${error.message.replace(/\.$/, "")}.`),
+    error instanceof NotUnicode && codePageChoice(bytes, take));
+  return shown;
+}
+
+async function importChosenFiles() {
+  const [chosen, files, problems] = [[...filePicker.files], [], []];
+  filePicker.value = "";
+  for (const file of chosen) {
+    let bytes = null;
+    try {
+      bytes = new Uint8Array(await file.arrayBuffer());
+      files.push({ name: file.name, entries: entriesIn(bytes) });
+    } catch (error) {
+      if (!(error instanceof UnreadableFile || error instanceof DOMException)) throw error;
+      problems.push(refusal(file.name, bytes, error));
+    }
+  }
+  importFiles(files, problems);
 }
 
 addEventListener("beforeunload", (event) => hasUnexported() && event.preventDefault());

@@ -21,6 +21,7 @@ const DECISION_FILTERS = {
   confirmed: (task) => decisions.status(task) === "confirmed",
   dismissed: (task) => decisions.status(task) === "dismissed",
   disputed: (task) => decisions.disputed(task),
+  "has a repair": (task) => Boolean(task.repairs),
 };
 
 function filterSelect(name, options) {

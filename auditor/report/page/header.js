@@ -12,6 +12,11 @@ function qualifier(metric, judge = headlineJudge, estimates = report.estimates[j
 }
 const metricName = (metric) => metric + qualifier(metric);
 
+function repairsLink() {
+  const repaired = report.tasks.filter((task) => task.repairs).length;
+  return repaired > 0 && h("a", { id: "repaired", href: "#tasks&decision=has+a+repair" }, `Repairs for ${count(repaired, "task")}`);
+}
+
 function pageVerdict() {
   const { tasks: total, flagged, errors, warnings } = report.summary;
   const unassessed = report.scope?.unassessed ?? 0;
@@ -21,7 +26,7 @@ function pageVerdict() {
   let [tone, words] = [errors || warnings || isPartial ? "warning" : "good", `No task is flagged${isPartial ? ", but not everything was checked" : ""}`];
   if (flagged) [tone, words] = ["error", `${flagged.toLocaleString("en")} of ${count(total, "task")} ${flagged === 1 ? "is" : "are"} flagged as likely broken`];
   else if (unassessed === total) words = "No task's outcome was assessed";
-  return [h(`h1.${tone}`, { id: "verdict" }, words), h("span", {}, found + rest)];
+  return [h(`h1.${tone}`, { id: "verdict" }, words), h("span", {}, found + rest), repairsLink()];
 }
 
 function headerFigures() {
@@ -64,6 +69,7 @@ function pageHeader(controls) {
     headerFigures(),
     banners("Incomplete", report.incomplete),
     banners("Not checked", report.gaps),
-    h("p.muted", { id: "scope" }, h("b", {}, report.source), ` · judged by ${models.join(", ") || "local code"} · ${rules}. `, report.scope_lines.join(" ")),
+    h("p.muted", { id: "scope" }, h("b", {}, report.source), ` · judged by ${models.join(", ") || "local code"} · ${rules}. `, report.scope_lines.join(" "), " ",
+      report.next_lines.map((line) => h("span.next", {}, line))),
     h("nav.row", {}, Object.values(tabs), controls));
 }

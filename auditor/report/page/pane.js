@@ -87,7 +87,7 @@ function taskHeading(task) {
     const name = metric + qualifier(metric, headlineJudge, task.estimates ?? []);
     return [" · ", h("span", { title: report.terms[name] ?? report.terms[metric] }, `${name} ${score ?? "n/a"}`)];
   });
-  return h("div.row", {}, h("a", { id: "back", href: addressOf(null) }, "‹ Tasks"), h("h2", {}, `Task ${task.id}`), statusLabel,
+  return h("div.row", {}, h("a", { id: "back", href: addressOf(null) }, "‹ Tasks"), h("h2", {}, /^task/i.test(task.id) ? task.id : `Task ${task.id}`), statusLabel,
     h("span.muted", {}, h("span", { title: report.terms.risk }, `risk ${figure(task.risk)} of 1`), scores, (task.splits ?? []).map((split) => ` · ${split}`)));
 }
 

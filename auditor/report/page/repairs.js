@@ -67,7 +67,7 @@ function repairsView(task) {
       h("p.muted", {}, "For a patch of the accepted repairs, export the decisions and run ", command("--decisions decisions.csv --out DIR"), " with this audit's source and options.")];
   }
   if (!task.flagged) return null;
-  if (task.no_repair) return h("p.muted", {}, `No repair is proposed. ${task.no_repair}`);
+  if (task.no_repair) return h("p.muted", {}, h("b", {}, "Not repaired. "), task.no_repair);
   if (task.untried) return h("p.muted", {}, "This page has repairs for the riskiest tasks only. ", command("--out DIR"), " writes one with them all.");
   return h("p.muted", {}, report.repairs_absent ?? ["Code has no repair for this task. ", command("--judge PROVIDER/MODEL --out DIR"), " has a model write one."]);
 }

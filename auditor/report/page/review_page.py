@@ -15,6 +15,7 @@ from auditor.report.model import DECISIONS_VERSION, Report, TaskReport
 from auditor.report.page.comparison import comparison
 from auditor.report.page.policy_data import policy_data
 from auditor.report.page.shell import document
+from auditor.report.page.whole_text import whole_text
 from auditor.report.reference_view import reference_rows
 from auditor.report.runs_view import runs_tab
 from auditor.report.scope import next_lines, scope_lines
@@ -54,11 +55,15 @@ class _Shared(dict[str, int]):
 
 def _finding(finding: Finding, case: Case | None = None) -> dict[str, Any]:
     tried = comparison(finding.counterexample, case) if finding.counterexample else None
-    return finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
+    entry = finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
+    for citation, shown in zip(finding.evidence, entry["evidence"], strict=True):
+        if case and (whole := whole_text(citation, case)):
+            shown["whole"] = whole
+    return entry
 
 
 def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict[str, Any]:
-    """A task that `is_alone` in its page has all its records."""
+    """A task that `is_alone` in its page has all its records, and its reference's results in full."""
     budget = sys.maxsize if is_alone else BUDGET
     criteria, initial = case.task.criteria, case.task.initial
     records, left_out = ([], 0) if case.task.malformed else shown_records(case.evidence, budget)
@@ -74,7 +79,7 @@ def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict
         "records": [shared([row.at, data, row in acted_on]) for row, data in records],
         "left_out": left_out,
     }
-    if reference := reference_rows(case):
+    if reference := reference_rows(case, whole=is_alone):
         entry["reference"] = [shared(row) for row in reference.items()]
     if task.runs and task.runs.conversations:
         entry["conversations"] = [
@@ -100,7 +105,8 @@ def review_page(
         "runs": runs_tab(report.runs, report.tasks) if report.runs else {},
         "policy_view": policy_data(report, cases[0].context.benchmark),
         "terms": TERMS,
-        "scope_lines": [*scope_lines(report), *next_lines(report)],
+        "scope_lines": scope_lines(report),
+        "next_lines": next_lines(report),
         "gate_verdict": gate_lines(report)[0] if report.gate else None,
         "gaps": [str(gap) for gap in report.gaps],
         "decisions": decisions or {},
@@ -125,6 +131,7 @@ def review_page(
         "list.js",
         "pane.js",
         "bulk.js",
+        "code_pages.js",
         "exchange.js",
         "keys.js",
         "app.js",

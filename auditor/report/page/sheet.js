@@ -7,6 +7,7 @@ const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
 const CONTROL = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 class UnreadableFile extends Error {}
+class NotUnicode extends UnreadableFile {}
 
 function asCsv(entries) {
   // A leading apostrophe keeps a spreadsheet from running a cell as a formula, and `fp_` from taking it for a number.
@@ -34,12 +35,11 @@ function asCsv(entries) {
   return `\ufeff${[header, ...rows].map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 
-function decoded(bytes) {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()] ?? "utf-8";
+function decoded(bytes, encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.slice(0, 2).join()] ?? "utf-8") {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
-    throw new UnreadableFile("not UTF-8 text. Save it as “CSV UTF-8”, or give it to audit check --decisions");
+    throw new NotUnicode("not UTF-8 text. Save it as “CSV UTF-8” (in Excel, under File, Save As)");
   }
 }
 
@@ -117,7 +117,9 @@ function entryIn({ line, cells }, { header, places }) {
   });
 }
 
-function entriesIn(bytes) {
-  const found = tableIn(decoded(bytes));
-  return found.rows.map((row) => entryIn(row, found)).filter(Boolean);
+function entriesIn(bytes, encoding) {
+  const found = tableIn(decoded(bytes, encoding));
+  const entries = found.rows.map((row) => entryIn(row, found)).filter(Boolean);
+  if (!entries.length) throw new UnreadableFile("it holds no decisions");
+  return entries;
 }

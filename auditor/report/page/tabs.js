@@ -1,7 +1,5 @@
 // The tabs about the runs and the judges, and the parts that they share with the Policy tab.
 
-const LINKS_IN_SIGHT = 40;
-
 function headline(text, details = [], tone = "plain") {
   return h("section.card.headline", { "data-tone": tone }, h("h2", {}, text), details.filter(Boolean).map((line) => h("p", {}, line)));
 }
@@ -17,17 +15,10 @@ function explainedCard(title, content, names) {
 // On a narrow window each row is stacked, and its cells carry their columns' names.
 function stackingTable(rows) {
   const names = Object.keys(rows[0]);
-  const words = (value) => (value == null ? "n/a" : typeof value === "number" && !Number.isInteger(value) ? figure(value) : String(value));
+  const words = (value) => (typeof value === "number" && !Number.isInteger(value) ? figure(value) : value instanceof Node ? value : String(value ?? "n/a"));
   return h("div.scroll", {}, h("table.prose", {},
     h("thead", {}, h("tr", {}, names.map((name) => h("th", {}, name)))),
     h("tbody", {}, rows.map((row) => h("tr", {}, names.map((name) => h("td", { "data-column": name }, words(row[name]))))))));
-}
-
-function everyTaskLink(ids) {
-  const linked = (some) => some.map((id, place) => [place ? ", " : "", h("a", { href: linkTo(id) }, id)]);
-  const rest = ids.slice(LINKS_IN_SIGHT);
-  return h("div", {}, linked(ids.slice(0, LINKS_IN_SIGHT)),
-    rest.length > 0 && h("details.names", {}, h("summary", {}, `${count(rest.length, "more task")}`), linked(rest)));
 }
 
 function runsView() {
@@ -35,7 +26,7 @@ function runsView() {
   return [
     headline(answer, details),
     tables.map(({ title, rows, terms }) => explainedCard(title, stackingTable(rows), terms)),
-    lists.map(({ title, ids, terms }) => explainedCard(`${title} (${ids.length.toLocaleString("en")})`, everyTaskLink(ids), terms)),
+    lists.map(({ title, ids, terms }) => explainedCard(`${title} (${ids.length.toLocaleString("en")})`, taskLinks(ids), terms)),
   ];
 }
 
@@ -44,7 +35,8 @@ function judgesCard() {
   const cell = (judge, metric) => {
     const score = report.by_judge[judge][metric];
     if (score == null) return null;
-    return `${metric === "coverage" ? percent(score) : figure(score)}${qualifier(metric, judge)} on ${count(report.assessed[judge][metric], "task")}`;
+    const basis = h("small.muted.basis", {}, `on ${count(report.assessed[judge][metric], "task")}`);
+    return h("span", {}, metric === "coverage" ? percent(score) : figure(score), qualifier(metric, judge), " ", basis);
   };
   const rows = Object.keys(report.by_judge).map((judge) => ({ judge, ...Object.fromEntries(metrics.map((metric) => [metric, cell(judge, metric)])) }));
   const names = ["judge", report.judges.some((judge) => judge !== "local") && "fit", "fit (traced only)", ...metrics.filter((metric) => metric !== "fit"), "estimate", "n/a"];
@@ -54,7 +46,7 @@ function judgesCard() {
 function panelCard() {
   const { agreement, split } = report.panel;
   const shares = Object.fromEntries(Object.entries(agreement).map(([name, share]) => [name, percent(share)]));
-  const splits = split.length > 0 && [h("b", {}, `It splits on ${count(split.length, "task")}`), everyTaskLink(split)];
+  const splits = split.length > 0 && [h("b", {}, `It splits on ${count(split.length, "task")}`), taskLinks(split)];
   return explainedCard("Share of tasks on which the panel agrees", [stackingTable([shares]), splits], ["agreement"]);
 }
 

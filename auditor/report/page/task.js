@@ -1,6 +1,7 @@
 // One task: its findings, and beneath them the text and records with the evidence marked.
 
 const policyItems = new Map(report.policy.items.map((item) => [item.id, item]));
+const LINKS_IN_SIGHT = 40;
 const GRADED = {
   DB: "the final records", ACTION: "the calls", COMMUNICATE: "words that must be said",
   NL_ASSERTION: "statements that a model checks", ENV_ASSERTION: "assertions on the final state", FINAL_ANSWER: "the final reply",
@@ -12,10 +13,10 @@ function folding(items, most, noun, draw) {
   return [items.slice(0, most).map(draw), rest.length > 0 && h("details", {}, h("summary.muted", {}, count(rest.length, `more ${noun}`)), rest.map(draw))];
 }
 
-function taskLinks(ids, most = 30) {
+function taskLinks(ids) {
   const links = (some) => some.map((id, place) => [place ? ", " : "", h("a", { href: linkTo(id) }, id)]);
-  const rest = ids.slice(most);
-  return [links(ids.slice(0, most)), rest.length > 0 && h("details", {}, h("summary.muted", {}, count(rest.length, "more task")), links(rest))];
+  const rest = ids.slice(LINKS_IN_SIGHT);
+  return h("div", {}, links(ids.slice(0, LINKS_IN_SIGHT)), rest.length > 0 && h("details.names", {}, h("summary", {}, count(rest.length, "more task")), links(rest)));
 }
 
 function aloneHint(task) {
@@ -23,11 +24,20 @@ function aloneHint(task) {
   return ["For a page with them all, repeat this audit with ", h("code", {}, `--task ${id}`), " and another ", h("code", {}, "--out"), "."];
 }
 
+function expandable(text, whole) {
+  const shown = h("span", {}, text);
+  const toggle = h("button.more", { "aria-expanded": "false", click: () => {
+    const isWhole = toggle.ariaExpanded === "false";
+    [toggle.ariaExpanded, shown.textContent, toggle.textContent] = isWhole ? ["true", whole, "Show less"] : ["false", text, "Show all"];
+  } }, "Show all");
+  return [shown, toggle];
+}
+
 function findingCard(finding, open, task = null) {
   const witnesses = [finding.witness, ...finding.confirmed_by].join(", ");
-  const evidence = finding.evidence.map(({ source, at, text }) => [
+  const evidence = finding.evidence.map(({ source, at, text, whole }) => [
     source,
-    [at && source !== "policy" && h("span.muted", {}, `${at}: `), source === "policy" ? unstarred(text) : text],
+    [at && source !== "policy" && h("span.muted", {}, `${at}: `), whole ? expandable(text, whole) : source === "policy" ? unstarred(text) : text],
   ]);
   if (finding.tasks.length) {
     evidence.push(["see also", taskLinks(finding.tasks)]);
@@ -36,9 +46,9 @@ function findingCard(finding, open, task = null) {
   return h("details.card.finding", { "data-severity": finding.severity, open },
     h("summary", {},
       h("span.row", {}, h(`b.${finding.severity}`, {}, finding.severity), h("code", {}, finding.check),
-        h("small.muted.push", {}, `${finding.refuted ? "refuted by the grader" : effect} · ${witnesses}${finding.rebutted ? " · rebutted" : ""}`)),
+        h("small.muted.push", {}, `${finding.refuted ? "refuted by the grader" : effect} · found by ${witnesses}${finding.rebutted ? " · rebutted" : ""}`)),
       finding.message),
-    terms(finding.refuted ? evidence : [...evidence, ["fix", finding.advice]]),
+    terms(finding.refuted ? evidence : [...evidence, ["fix", withCode(finding.advice)]]),
     finding.tried && comparisonView(finding, task));
 }
 
@@ -127,6 +137,14 @@ function outcomePane(task, outcome) {
   return card("Expected outcome", h("div.stack", {}, h("p.muted", {}, `Graded: ${graded}.`), outcome.length ? terms(outcome, ".mono") : h("p.muted", {}, "Nothing is expected.")));
 }
 
+function referencePane(task, citations) {
+  const rows = task.reference.map(shared);
+  const cut = rows.filter(([, text]) => /…( \([\d,]+ characters\))?$/.test(text)).length;
+  return card("Tools and reference · not graded", h("div.stack", {},
+    terms(rows.map(([label, text]) => [label, outcomeLine(label, text, citations)]), ".mono"),
+    cut > 0 && report.tasks.length > 1 && h("p.muted", {}, `The end of ${count(cut, "long text")} is not shown. `, aloneHint(task))));
+}
+
 function taskBody(task) {
   const findings = task.findings.map(shared);
   const [shown, notes] = [findings.filter((f) => f.severity !== "note"), findings.filter((f) => f.severity === "note")];
@@ -143,7 +161,7 @@ function taskBody(task) {
     h("div.panes", {}, card("Scenario", h("div.stacked", {}, terms(scenario))), outcomePane(task, outcome)),
     task.runs && runsCard(task),
     !task.reference && (report.policy.items.length > 0 || task.records.length + task.left_out > 0) && h("div.panes", {}, policyPane(task, from("policy")), recordsPane(task, from("db"))),
-    task.reference && card("Tools and reference · not graded", terms(task.reference.map(shared).map(([label, text]) => [label, outcomeLine(label, text, from("reference"))]), ".mono")),
+    task.reference && referencePane(task, from("reference")),
     task.changes && card("What it changes, by replay", h("p.mono.item", {}, task.changes.join("\n") || "Nothing.")),
     task.reasoning && card("The judges' reasoning", terms(Object.entries(task.reasoning))),
   ];
