@@ -16,9 +16,10 @@ from perturbations.mutate import mutation_study
 from perturbations.swap import swap_study
 
 JSON = ("--format", "json")
+INSPECT = pytest.param("inspect", marks=pytest.mark.install)
 
 
-@pytest.fixture(params=[pytest.param(kind, marks=[pytest.mark.install] * (kind == "inspect")) for kind in WRITERS])
+@pytest.fixture(params=[INSPECT if kind == "inspect" else kind for kind in WRITERS])
 def kind(request):
     return request.param
 
@@ -93,7 +94,7 @@ def test_a_study_that_cannot_decide_says_why(cli, kind, source, study, tmp_path)
     assert result.json["conclusions"][-1].startswith("No verdict on so little evidence: ")
 
 
-@pytest.mark.parametrize("kind", ["tau1", "bfcl-single-turn", "mcp-atlas", "livemcpbench", "inspect"])
+@pytest.mark.parametrize("kind", ["tau1", "bfcl-single-turn", "mcp-atlas", "livemcpbench", INSPECT])
 def test_a_format_with_no_tools_to_run_says_so(cli, kind, source):
     refused = [cli("run", source, "--replay", sys.executable)]
     if kind != "bfcl-single-turn":

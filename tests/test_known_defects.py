@@ -351,9 +351,13 @@ PLANTED_IN_OTHER_FORMATS = {
     "weak-answer": (_log("words", "includes"), {"empty", "echo"}),
     "conflicting-answers": (_log("words", "includes"), {"bern", "zurich"}),
 }
+IN_INSPECT_LOGS = {"unreachable-answer", "weak-answer", "conflicting-answers"}
 
 
-@pytest.mark.parametrize("check", PLANTED_IN_OTHER_FORMATS)
+@pytest.mark.parametrize(
+    "check",
+    [pytest.param(name, marks=[pytest.mark.install] * (name in IN_INSPECT_LOGS)) for name in PLANTED_IN_OTHER_FORMATS],
+)
 def test_a_defect_planted_in_another_format_is_found(request, tmp_path, check):
     planted, tasks = PLANTED_IN_OTHER_FORMATS[check]
     assert reported(audit(planted(request, tmp_path)), check) == tasks
