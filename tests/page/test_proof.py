@@ -114,3 +114,16 @@ def test_a_cut_record_and_a_cut_payload_open_too(page, cli, data, tmp_path, sour
     expect(page.locator(".finding[open]")).to_contain_text("…")
     page.click(".finding[open] >> text=Show all")
     expect(page.locator(".finding[open]")).not_to_contain_text("…")
+
+
+def test_a_long_recorded_result_is_whole_in_the_tasks_own_page(page, cli, data, tmp_path):
+    source = data / "mcp-atlas/sample_tasks.csv"
+    tasks = cli("run", source, "--out", tmp_path / "all", "--format", "json").json["tasks"]
+    reference = page.locator(".card", has_text="Tools and reference")
+    opened(page, tmp_path / "all", tasks[0]["id"])
+    expect(reference).to_contain_text(f"repeat this audit with --task {tasks[0]['id']}")
+    cut = reference.locator("dd", has_text=" characters)").first.text_content()
+    length = int(cut.rsplit("(", 1)[1].split()[0].replace(",", ""))
+    cli("run", source, "--task", tasks[0]["id"], "--out", tmp_path / "one")
+    opened(page, tmp_path / "one", tasks[0]["id"])
+    assert length in map(len, reference.locator("dd").all_text_contents())

@@ -27,5 +27,5 @@ function codePageChoice(bytes, take) {
   const chosen = () => readings[choice.selectedIndex];
   const choice = h("select", { "aria-label": "Code page", change: () => (sample.textContent = chosen().sample) }, readings.map(({ title }) => h("option", {}, title)));
   return h("p.row.code-page", {}, h("span", {}, "Or read it as ", choice), h("span", {}, "if these words look right: ", sample),
-    h("button", { click: () => take(chosen().entries) }, "Import it so"));
+    h("button", { click: () => take(chosen().entries) }, "Import with these words"));
 }

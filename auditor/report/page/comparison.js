@@ -31,14 +31,16 @@ function callRows(rows) {
   return [rows.filter(isTelling).map(drawn), h("details", {}, h("summary.muted", {}, `All ${rows.length} calls in order (${counts})`), rows.map(drawn))];
 }
 
-function gradeCell(words) {
+// `isUndeserved` where this grade is the very fault, so that a wrong agent's pass is not shown in green.
+function gradeCell(words, isUndeserved = false) {
   const [verdict, ...why] = words.split(": ");
-  const tone = verdict.startsWith("Passes") ? "good" : verdict.startsWith("Fails") ? "error" : "warning";
+  const tone = verdict.startsWith("Passes") ? (isUndeserved ? "error" : "good") : verdict.startsWith("Fails") ? "error" : "warning";
   return [h(`b.${tone}`, {}, verdict), why.length > 0 && `: ${why.join(": ")}`];
 }
 
 function comparisonView(finding, task) {
   const tried = finding.tried;
+  const isWrongAttempt = finding.effect === "passes-wrong" && !finding.refuted;
   const heading = (text) => h("p.part", {}, text);
   const quoted = (texts, none) => (texts.length ? texts.map((text) => h("p.item", {}, `“${text}”`)) : h("i.muted", {}, none));
   const claim = finding.refuted ? "The audit tried this attempt to prove the finding, and the result disproves it."
@@ -49,7 +51,7 @@ function comparisonView(finding, task) {
     h("ul", {}, tried.difference.map((line) => h("li", {}, `It ${line}`))),
     h("div.pair.titles", {}, h("div", {}, "Expected by the task"), h("div", {}, "The counterexample")),
     heading("Grade, by the benchmark's rules"),
-    pair(gradeCell(task?.expected_grade ?? "Not graded"), gradeCell(tried.grade || (tried.reward === null ? "No grade" : `Reward ${tried.reward}`)), ".grades"),
+    pair(gradeCell(task?.expected_grade ?? "Not graded"), gradeCell(tried.grade || (tried.reward === null ? "No grade" : `Reward ${tried.reward}`), isWrongAttempt), ".grades"),
     heading("Calls"), callRows(tried.calls),
     tried.must_say.join("\n") !== tried.said.join("\n") && [heading("Words"), pair(quoted(tried.must_say, "none required"), quoted(tried.said, "says nothing"))],
     tried.end_states.length > 0 && [

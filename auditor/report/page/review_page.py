@@ -2,11 +2,13 @@
 
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from auditor.benchmark import Finding
+from auditor.benchmark.task import Difference
 from auditor.checks.case import Case
 from auditor.evidence.digest import BUDGET, shown_records
 from auditor.report.decisions_format import decisions_format
@@ -53,16 +55,18 @@ class _Shared(dict[str, int]):
         return self.setdefault(json.dumps(value, ensure_ascii=False), len(self))
 
 
-def _finding(finding: Finding, case: Case | None = None) -> dict[str, Any]:
+def _finding(finding: Finding, case: Case | None = None, differences: Sequence[Difference] = ()) -> dict[str, Any]:
     tried = comparison(finding.counterexample, case) if finding.counterexample else None
     entry = finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
     for citation, shown in zip(finding.evidence, entry["evidence"], strict=True):
-        if case and (whole := whole_text(citation, case)):
+        if case and (whole := whole_text(citation, case, differences)):
             shown["whole"] = whole
     return entry
 
 
-def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict[str, Any]:
+def _task(
+    task: TaskReport, case: Case, differences: Sequence[Difference], shared: _Shared, is_alone: bool
+) -> dict[str, Any]:
     """A task that `is_alone` in its page has all its records, and its reference's results in full."""
     budget = sys.maxsize if is_alone else BUDGET
     criteria, initial = case.task.criteria, case.task.initial
@@ -71,7 +75,7 @@ def _task(task: TaskReport, case: Case, shared: _Shared, is_alone: bool) -> dict
     own = case.offered if initial.functions else {}
     functions = [(f"function {n}", f"{name}: {tool.in_full}") for n, (name, tool) in enumerate(own.items(), 1)]
     entry = task.model_dump(mode="json", exclude={"findings", "items"}, exclude_defaults=True) | {
-        "findings": [shared(_finding(finding, case)) for finding in task.findings],
+        "findings": [shared(_finding(finding, case, differences)) for finding in task.findings],
         "items": shared(task.items),
         "scenario": [shared(part) for part in (*case.task.scenario.parts.items(), *functions)],
         "outcome": [shared(line) for line in (*criteria.lines(), *(("set-up", str(call)) for call in initial.calls))],
@@ -94,10 +98,12 @@ def review_page(
     report: Report, cases: Sequence[Case], decisions: dict[str, Any] | None = None, repairs: Repairs = _NO_REPAIRS
 ) -> str:
     """`decisions` are those already on file, by task fingerprint. The page shows them and exports them again."""
-    shared = _Shared()
+    shared, differences = _Shared(), defaultdict(list)
+    for difference in cases[0].context.benchmark.copy_differences:
+        differences[difference.task].append(difference)
     data = report.model_dump(mode="json", exclude={"tasks", "runs", "gate"}) | {
         "tasks": [
-            _task(task, case, shared, len(cases) == 1) | repairs.of(task)
+            _task(task, case, differences[task.id], shared, len(cases) == 1) | repairs.of(task)
             for task, case in zip(report.tasks, cases, strict=True)
         ],
         "findings": [_finding(finding) for finding in report.findings],

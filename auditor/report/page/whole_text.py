@@ -1,9 +1,10 @@
 """The whole of a text that a citation quotes only in part."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from auditor.benchmark.finding import Citation
+from auditor.benchmark.task import Difference
 from auditor.benchmark.values import brief, dig
 from auditor.checks.case import Case
 from auditor.errors import dotted
@@ -13,12 +14,15 @@ from auditor.sources.tau_calls import PAYLOAD
 _CUT = "…"
 
 
-def whole_text(citation: Citation, case: Case) -> str | None:
-    """None if nothing was cut, or if the text is not the task's own, as a replayed call's result is not."""
+def whole_text(citation: Citation, case: Case, differences: Sequence[Difference]) -> str | None:
+    """None if nothing was cut, or if the text is not the task's own, as a replayed call's result is not.
+
+    `differences` are those between the task and its second copy.
+    """
     piece = citation.text.strip(_CUT)
     if piece == citation.text or not piece or case.task.malformed:
         return None
-    candidates = _stored(citation.at, case) if citation.source == "db" else _written(case)
+    candidates = _stored(citation.at, case) if citation.source == "db" else _written(case, differences)
     found = [(at, text) for at, text in candidates if piece in text]
     texts = {text for at, text in found if citation.at == at} or {text for _, text in found}
     # Two texts can start alike, and the wrong one would be false evidence.
@@ -32,7 +36,7 @@ def _stored(at: str, case: Case) -> Iterator[tuple[str, str]]:
             yield from ((at, brief(dig(row.data, path[len(row.path) :]))) for path in paths if dotted(path) == at)
 
 
-def _written(case: Case) -> Iterator[tuple[str, str]]:
+def _written(case: Case, differences: Sequence[Difference]) -> Iterator[tuple[str, str]]:
     """Each with the place that a citation gives for it."""
     task = case.task
     yield from task.scenario.parts.items()
@@ -46,8 +50,7 @@ def _written(case: Case) -> Iterator[tuple[str, str]]:
     for number, recorded in enumerate(task.reference.calls if task.reference else (), 1):
         yield f"call {number}", str(recorded.action)
         yield f"result {number}", recorded.result or ""
-    for difference in case.context.benchmark.copy_differences:
-        if difference.task == task.id:
-            place = dotted(difference.path)
-            yield f"tasks/{task.file.name if task.file else ''}, {place}", brief(difference.graded)
-            yield f"tasks.json, {place}", brief(difference.copied)
+    for difference in differences:
+        place = dotted(difference.path)
+        yield f"tasks/{task.file.name if task.file else ''}, {place}", brief(difference.graded)
+        yield f"tasks.json, {place}", brief(difference.copied)
