@@ -57,11 +57,11 @@ class _Shared(dict[str, int]):
 
 def _finding(finding: Finding, case: Case | None = None, differences: Sequence[Difference] = ()) -> dict[str, Any]:
     tried = comparison(finding.counterexample, case) if finding.counterexample else None
-    entry = finding.model_dump(mode="json", exclude={"counterexample"}) | {"tried": tried}
+    entry = finding.model_dump(mode="json", exclude={"counterexample"})
     for citation, shown in zip(finding.evidence, entry["evidence"], strict=True):
         if case and (whole := whole_text(citation, case, differences)):
             shown["whole"] = whole
-    return entry
+    return entry | {"tried": tried}
 
 
 def _task(
