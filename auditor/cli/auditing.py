@@ -72,6 +72,13 @@ class AuditFlags(CheckFlags):
     def under(self, settings: "Settings") -> Self:
         return replace(super().under(settings), runs=self.runs or settings.runs)
 
+    def repeating_options(self) -> list[str]:
+        """The words with which a suggested command keeps this audit's checks, replay and runs."""
+        words = self.reading_options()
+        for flag, values in (("--ignore", self.ignore), ("--runs", self.runs)):
+            words += [word for value in values or () for word in (flag, str(value))]
+        return [*words, "--replay", self.replay] if self.replay else words
+
     def examine(
         self,
         source: "str | Context",
@@ -107,8 +114,7 @@ class AuditFlags(CheckFlags):
             replay_timeout=self.replay_timeout,
             whole_set=not tasks,
         )
-        # The commands that the report suggests must read the same files.
-        return replace(result, report=with_scope(result.report, cases[0].context.benchmark, self.reading_options()))
+        return replace(result, report=with_scope(result.report, cases[0].context.benchmark, self.repeating_options()))
 
 
 PLAIN_CHECKS = CheckFlags()

@@ -45,7 +45,7 @@ def run(
     deliver_report(result, how, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:
-        print_summary(report, console())
+        print_summary(report, console(), options=how.repeating_options())
         if report.runs:
             print_runs(report.runs, console())
         if everything:

@@ -77,7 +77,8 @@ def write_requests(
     write(file, keys)
     if keys:
         waiting = count(len(keys), "request")
-        print(f"Wrote {waiting} to {file}. Run again with --answers and the results.", file=sys.stderr)
+        earlier = " Keep each earlier --answers too." if options.answers else ""
+        print(f"Wrote {waiting} to {file}. Run again with --answers and the results.{earlier}", file=sys.stderr)
     if len(conversing) < 2 or not is_replaceable(file):  # nothing belongs beside a pipe or a device
         return
     for model in sorted(conversing):

@@ -176,5 +176,8 @@ def _print_unmended(fix: Fix, out: Console) -> None:
     for reason in dict.fromkeys(left.reason for left in fix.unmended):
         tasks = [left.task for left in fix.unmended if left.reason == reason]
         out.print(indented(styled(f"{listing(tasks, _MOST_SHOWN)}: {reason}")))
+    repaired = {tried.repair.task for tried in fix.tried if tried.accepted}
+    if partly := [left.task for left in fix.unmended if left.task in repaired]:
+        out.print(indented(styled(f"Still flagged after a repair of another finding: {listing(partly, _MOST_SHOWN)}.")))
     if fix.dismissed:
         out.print(styled(f"\nLeft alone: {count(fix.dismissed, 'dismissed finding')}."))

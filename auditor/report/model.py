@@ -21,6 +21,8 @@ REVIEWER = "reviewer"
 Scores = dict[str, float | None]
 GapKind = Literal["database", "policy", "stale-rule", "undecided-rule", "split"]
 
+_OUT_FILES = {"report.json", "report.html", "verdicts.json", "results.json", "play.html"}
+
 
 class _WithSections(BaseModel):
     """A witness may add keys of its own, which are written and read back with the rest."""
@@ -230,7 +232,16 @@ class Report(_WithSections):
 
     @classmethod
     def load(cls, path: str | Path) -> "Report":
+        _refuse_page_or_folder(Path(path))
         return parse_stored(cls, read_json(Path(path)), Path(path), "a report of `audit run`")
+
+
+def _refuse_page_or_folder(path: Path) -> None:
+    """Name the report for someone who gave the folder or the page that `--out` wrote with it."""
+    if path.is_dir() or path.suffix.lower() == ".html":
+        report = path / "report.json" if path.is_dir() else path.with_suffix(".json")
+        if report.is_file():
+            raise AuditError(f"{path} is not a saved report. Give {report}.")
 
 
 def no_such_task(task_id: str, source: str, known: Iterable[str]) -> AuditError:
@@ -240,6 +251,9 @@ def no_such_task(task_id: str, source: str, known: Iterable[str]) -> AuditError:
 def saved_report(source: str) -> Report | None:
     """The report in a file that was given in place of a benchmark, if it holds one."""
     path = Path(source)
+    # A benchmark's own folder can hold a report too.
+    if path.name == "report.html" or (path.is_dir() and {file.name for file in path.glob("[!.]*")} <= _OUT_FILES):
+        _refuse_page_or_folder(path)
     if path.suffix.lower() != ".json" or not path.is_file() or syntax_of(path) == "lines":
         return None
     data = read_json(path)

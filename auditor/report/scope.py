@@ -13,7 +13,7 @@ from auditor.sources.formats import package_of
 
 
 def with_scope(report: Report, benchmark: Benchmark, options: Sequence[str] = ()) -> Report:
-    """`options` are the words that another command needs in order to read the same benchmark."""
+    """`options` are the words that another command needs in order to repeat this audit."""
     tasks = report.tasks
     tools_run = sum(task.changes is not None for task in tasks)
     policy_checked = sum(any(s.get("policy") is not None for s in task.by_judge.values()) for task in tasks)

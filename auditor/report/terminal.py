@@ -26,9 +26,10 @@ Cause = tuple[Finding, list[TaskReport]]
 Groups = dict[tuple[str, str], list[str]]
 
 
-def print_summary(report: Report, out: Console) -> None:
+def print_summary(report: Report, out: Console, options: Sequence[str] = ()) -> None:
+    """`options` are the words that `audit show` needs in order to find the same."""
     width = out.width
-    head, foot = list(_head(report, width)), list(_foot(report, width))
+    head, foot = list(_head(report, width)), list(_foot(report, width, options))
     # The last row of the screen is the shell's prompt, and a long reason or command wraps.
     wrapped = sum(max(line.cell_len - 1, 0) // width for line in (*head, *foot))
     room = min(max(out.height, _SCREEN), _TALLEST) - 1 - len(head) - len(foot) - wrapped
@@ -177,7 +178,7 @@ def _by_severity(groups: Groups, width: int) -> list[Text]:
     return lines
 
 
-def _foot(report: Report, width: int) -> Iterator[Text]:
+def _foot(report: Report, width: int, options: Sequence[str]) -> Iterator[Text]:
     yield Text()
     if report.policy.items:
         yield from (one_line(line, width=width) for line in textwrap.wrap(policy_line(report), max(width, 20)))
@@ -187,7 +188,8 @@ def _foot(report: Report, width: int) -> Iterator[Text]:
     if riskiest.findings:
         arguments = [report.source, riskiest.id]
         guard = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-        yield styled("Evidence: ", (shlex.join(["audit", "show", *guard, *arguments]).replace("\n", " "), "bold"))
+        words = [*options, *guard, *arguments] if guard else [*arguments, *options]
+        yield styled("Evidence: ", (shlex.join(["audit", "show", *words]).replace("\n", " "), "bold"))
 
 
 def print_details(report: Report, out: Console) -> None:

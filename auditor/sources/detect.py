@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from auditor.benchmark import Format, Source
 from auditor.benchmark.values import listing
@@ -11,6 +12,7 @@ from auditor.files import present, reading
 from auditor.sources.documents import SUFFIXES
 from auditor.sources.formats import FORMATS, format_named
 
+_DOMAIN_DEPTH = 4  # as in data/tau2/domains/NAME
 _USUAL_FILE = "tasks.json"
 _COMPANION = re.compile(r"(db|user_db|tools|split_.*)\.json|[.~].*")
 
@@ -41,7 +43,8 @@ def _only_set(source: Source) -> Source:
     # A lone file is read whatever it holds, so that the user learns what is wrong with it.
     sets = files if len(files) == 1 else [file for file in files if _holds_tasks(replace(source, file=file))]
     if not sets:
-        raise AuditError(f"{folder}: no {_USUAL_FILE} here. Give the folder of one domain, or its tasks file.")
+        remedy = f"Give the folder of one domain, or its tasks file.{_domains_in(folder)}"
+        raise AuditError(f"{folder}: no {_USUAL_FILE} here. {remedy}")
     if len(sets) > 1:
         names = listing([file.name for file in sets], 12)
         raise AuditError(f"{folder} holds {len(sets)} sets of tasks: {names}. Give one of these files.")
@@ -53,3 +56,11 @@ def _holds_tasks(source: Source) -> bool:
         return _recognised(source, FORMATS) is not None
     except AuditError:
         return False
+
+
+def _domains_in(folder: Path) -> str:
+    """A sentence that names the nearest domains, for someone who gave the root of a repository."""
+    for depth in range(1, _DOMAIN_DEPTH + 1):
+        if domains := sorted(str(file.parent) for file in folder.glob("[!.]*/" * depth + _USUAL_FILE)):
+            return f" There is one in: {listing(domains)}"
+    return ""
