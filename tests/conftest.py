@@ -6,19 +6,16 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from json import loads
 from pathlib import Path
 from tempfile import mkdtemp
 
 import pytest
-import typer.main
 from support import SHARED, provided
 
-from auditor import files
 from auditor.cli import main
 
-pytest_plugins = ["needs"]
+pytest_plugins = ["needs", "remembered"]
 
 
 def pytest_configure():
@@ -37,13 +34,15 @@ def pytest_sessionfinish():
     gc.freeze()
 
 
-@pytest.fixture(scope="session", autouse=True)
-def remembered():
-    """Work that depends on its arguments alone, and that most tests would repeat, is done once."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
-        patch.setattr(files, "encoding_of", lru_cache(maxsize=256)(files.encoding_of))
-        yield
+@pytest.fixture(scope="session")
+def folders(tmp_path_factory):
+    return tmp_path_factory.mktemp("tests")
+
+
+@pytest.fixture
+def tmp_path(folders):
+    """pytest's own also replaces a link to the newest folder, for each test."""
+    return Path(mkdtemp(dir=folders))
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -34,6 +35,7 @@ class _Block:
     lead: str = ""
 
 
+@lru_cache(maxsize=16)  # a diff or a repair reads the same policy again
 def split_policy(text: str) -> Policy:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Without HTML, tags such as <main_policy> do not swallow the Markdown inside them.

@@ -3,7 +3,7 @@
 import ast
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from auditor.files import present
@@ -17,12 +17,17 @@ class Unreadable(Exception):
 
 def parse(file: Path) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):  # such as a stray backslash in the benchmark's strings
-            return ast.parse(file.read_bytes())
+        return _tree(file.read_bytes())
     except SyntaxError as error:
         raise Unreadable(f"{file.name}, line {error.lineno or 1}: {error.msg}") from error
     except (OSError, ValueError, RecursionError, MemoryError) as error:
         raise Unreadable(f"{file.name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+@lru_cache(maxsize=1)  # a tools.py is read for its imports, and then for its functions
+def _tree(source: bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):  # such as a stray backslash in the benchmark's strings
+        return ast.parse(source)
 
 
 def last_name(node: ast.AST | None) -> str:
