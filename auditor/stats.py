@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 import numpy
-from scipy import stats
+import scipy  # loads scipy.stats, which takes a second, on first use
 
 Interval = tuple[float, float]
 
@@ -24,7 +24,7 @@ def share(hits: int, total: int) -> tuple[float | None, Interval | None]:
     """A proportion and its 95% Wilson interval."""
     if not total:
         return None, None
-    low, high = stats.binomtest(hits, total).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(hits, total).proportion_ci(method="wilson")
     return _rounded(hits / total), (round(float(low), 4), round(float(high), 4))
 
 
@@ -33,7 +33,9 @@ def mean_interval(values: Sequence[float], seed: int = 0) -> Interval | None:
     if len(values) < 2:
         return None
     result = (
-        stats.bootstrap((values,), numpy.mean, n_resamples=_RESAMPLES, batch=100, method="percentile", rng=abs(seed))
+        scipy.stats.bootstrap(
+            (values,), numpy.mean, n_resamples=_RESAMPLES, batch=100, method="percentile", rng=abs(seed)
+        )
         if len(set(values)) > 1
         else None
     )
@@ -45,14 +47,14 @@ def auroc(positives: Sequence[float], negatives: Sequence[float]) -> float | Non
     """The chance that a positive scores above a negative; a tie counts half."""
     if not (positives and negatives):
         return None
-    ranks = stats.rankdata([*positives, *negatives])[: len(positives)]
+    ranks = scipy.stats.rankdata([*positives, *negatives])[: len(positives)]
     return _rounded((ranks.sum() - len(positives) * (len(positives) + 1) / 2) / (len(positives) * len(negatives)))
 
 
 def correlations(x: Sequence[float], y: Sequence[float]) -> dict[str, float | None]:
     if len(set(x)) < 2 or len(set(y)) < 2:
         return dict.fromkeys(("kendall_tau", "kendall_p", "spearman", "spearman_p"))
-    tau, rho = stats.kendalltau(x, y, variant="b"), stats.spearmanr(x, y)
+    tau, rho = scipy.stats.kendalltau(x, y, variant="b"), scipy.stats.spearmanr(x, y)
     return {
         "kendall_tau": _rounded(tau.statistic),
         "kendall_p": _p(tau.pvalue),
@@ -79,15 +81,15 @@ def falling_trend(rates: Sequence[float], scores: Sequence[Sequence[float]]) -> 
         return None
     centred = numpy.array(rates) - numpy.mean(rates)
     slopes = [slope for slope in numpy.round(numpy.array(scores) @ centred, 9) if slope]
-    return _p(stats.wilcoxon(slopes, alternative="less").pvalue) if slopes else 1.0
+    return _p(scipy.stats.wilcoxon(slopes, alternative="less").pvalue) if slopes else 1.0
 
 
 def paired_p(differences: Sequence[float], seed: int = 0) -> float | None:
     """The two-sided p-value that paired differences have mean zero, by flipping their signs."""
     changed = [difference for difference in differences if abs(difference) > 1e-12]
     if len({round(abs(difference), 9) for difference in changed}) <= 1:  # McNemar's exact test
-        return _p(stats.binomtest(sum(d > 0 for d in changed), len(changed)).pvalue) if changed else 1.0
-    result = stats.permutation_test((changed,), numpy.mean, permutation_type="samples", batch=500, rng=abs(seed))
+        return _p(scipy.stats.binomtest(sum(d > 0 for d in changed), len(changed)).pvalue) if changed else 1.0
+    result = scipy.stats.permutation_test((changed,), numpy.mean, permutation_type="samples", batch=500, rng=abs(seed))
     return _p(result.pvalue)
 
 
@@ -96,7 +98,7 @@ def more_often_p(pairs: Sequence[tuple[bool, bool]]) -> float | None:
     discordant = [first for first, second in pairs if first != second]
     if not discordant:
         return 1.0 if pairs else None
-    return _p(stats.binomtest(sum(discordant), len(discordant), alternative="greater").pvalue)
+    return _p(scipy.stats.binomtest(sum(discordant), len(discordant), alternative="greater").pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,15 @@ def demo_in(folder, language, *, pack, tools):
     return folder
 
 
+@pytest.fixture(scope="module")
+def in_english(tmp_path_factory):
+    @cache
+    def report(pack, replay):
+        return audit(demo_in(tmp_path_factory.mktemp("demo") / "en", None, pack=pack, tools=False), replay=replay)
+
+    return report
+
+
 def flagged(report):
     return {entry.id for entry in report.tasks if entry.flagged}
 
@@ -45,8 +55,8 @@ def flagged(report):
     [(True, False, None), (True, True, None), (False, True, None), (False, True, sys.executable)],
     ids=["scenarios", "tools", "no pack", "replay"],
 )
-def test_translating_the_demo_adds_no_flag(tmp_path, language, pack, tools, replay):
-    english = audit(demo_in(tmp_path / "en", None, pack=pack, tools=tools), replay=replay)
+def test_translating_the_demo_adds_no_flag(tmp_path, in_english, language, pack, tools, replay):
+    english = in_english(pack, replay)
     translated = audit(demo_in(tmp_path / language, language, pack=pack, tools=tools), replay=replay)
     assert flagged(translated) <= flagged(english)
     assert "new-phone" in flagged(translated)

@@ -113,7 +113,7 @@ def test_two_rates_that_damage_the_same_tasks_are_no_step():
 def test_out_gets_json_tables_and_a_plot_and_the_source_nothing(cli, tmp_path, garden, kind, tables):
     source, out = shutil.copytree(DEMO, tmp_path / "demo", ignore=shutil.ignore_patterns("__*")), tmp_path / "out"
     before = {file: file.read_bytes() for file in source.iterdir()}
-    more = ["--with", garden] if kind == "policy" else []
+    more = {"policy": ["--with", garden], "mutate": ["--per-operator", 2]}.get(kind, [])
     result = cli("perturb", source, "--kind", kind, *more, "--out", out, "--format", "json")
     assert result.status == 0 and json.loads((out / f"{kind}.json").read_bytes()) == result.json
     assert sorted(file.name for file in out.glob("*.csv")) == [f"{kind}-{name}.csv" for name in tables]

@@ -52,6 +52,21 @@ def demo(request, tmp_path):
     return folder
 
 
+ON_THE_DEMO = {}
+
+
+@pytest.fixture
+def on_the_demo(cli):
+    """What a command gives as JSON for the demo itself, to which each form of the database is compared."""
+
+    def run(command, *options):
+        if (command, options) not in ON_THE_DEMO:
+            ON_THE_DEMO[command, options] = cli(command, DEMO, "--format", "json", *options)
+        return ON_THE_DEMO[command, options].json
+
+    return run
+
+
 def contents(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
@@ -69,21 +84,22 @@ def table(folder, text, name="orders.csv", tasks=()):
 
 
 @pytest.mark.parametrize("options", [[], ["--replay", sys.executable]])
-def test_the_same_data_gives_the_same_findings(cli, demo, options):
-    ours, theirs = (cli("run", source, "--format", "json", *options).json for source in (demo, DEMO))
+def test_the_same_data_gives_the_same_findings(cli, demo, on_the_demo, options):
+    ours, theirs = cli("run", demo, "--format", "json", *options).json, on_the_demo("run", *options)
     assert (ours["tasks"], ours["findings"]) == (theirs["tasks"], theirs["findings"])
     assert "policy-rule" in {finding["check"] for one in ours["tasks"] for finding in one["findings"]}
 
 
-def test_other_commands_see_no_difference(cli, demo):
+def test_other_commands_see_no_difference(cli, demo, on_the_demo):
     assert not cli("diff", DEMO, demo, "--format", "json").json["shared_changes"]
     assert cli("show", demo, "book-mountain-trail").out == cli("show", DEMO, "book-mountain-trail").out
-    ours, theirs = (cli("perturb", source, "--kind", "mutate", "--format", "json").json for source in (demo, DEMO))
+    mutate = ("--kind", "mutate", "--per-operator", 5)
+    ours, theirs = cli("perturb", demo, *mutate, "--format", "json").json, on_the_demo("perturb", *mutate)
     assert ours["operators"] == theirs["operators"]
 
 
-def test_fix_repairs_the_tasks_and_leaves_the_database(cli, demo):
-    before, expected = contents(demo), cli("fix", DEMO, "--format", "json").json["repairs"]
+def test_fix_repairs_the_tasks_and_leaves_the_database(cli, demo, on_the_demo):
+    before, expected = contents(demo), on_the_demo("fix")["repairs"]
     repairs = cli("fix", demo, "--write", "--format", "json").json["repairs"]
     assert [(r["task"], r["verified"]) for r in repairs] == [(r["task"], r["verified"]) for r in expected]
     assert [file.name for file, content in contents(demo).items() if before.get(file) != content] == ["tasks.json"]
