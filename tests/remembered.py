@@ -35,3 +35,20 @@ def remembered():
         patch.setattr(tomllib, "loads", copying(tomllib.loads))
         patch.setattr(Draft202012Validator, "check_schema", once_for_each_schema(Draft202012Validator.check_schema))
         yield
+
+
+DRAWINGS = {}
+
+
+@pytest.fixture
+def plots_drawn_once(monkeypatch):
+    """For tests that write a study's files and do not look at its plot."""
+    from auditor.report import plot
+
+    def draw(*arguments):
+        if (asked := repr(arguments)) not in DRAWINGS:
+            DRAWINGS[asked] = plot.draw(*arguments)
+        return DRAWINGS[asked]
+
+    monkeypatch.setattr("auditor.report.study_files.draw", draw)
+    monkeypatch.setattr("auditor.report.page.study_page.draw", draw)

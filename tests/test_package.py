@@ -29,6 +29,12 @@ def test_the_command_starts_without_the_slow_imports():
     assert "auditor.cli" in loaded and not {"auditor.pipeline", "openai", "anthropic", "pandas", "scipy"} & set(loaded)
 
 
+def test_scipys_statistics_are_loaded_only_when_one_is_computed():
+    code = "import sys, auditor.stats; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "auditor.stats" in loaded and "scipy.stats" not in loaded
+
+
 def imported(file):
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):

@@ -4,6 +4,8 @@ import pytest
 from guidelines.scripted import decide, learn, lesson, numbered, reviewing, task_in
 from runs.recordings import IDS, POLICY, TRAIN, Bench
 
+pytestmark = pytest.mark.usefixtures("plots_drawn_once")
+
 CHECK, ASK, BEND = "Check the loan first.", "Ask which book is meant.", "Renew whenever asked."
 FORBIDDEN = {"contradicts_policy": True, "policy_quote": "renewed at most twice"}
 

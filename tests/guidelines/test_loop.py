@@ -5,6 +5,8 @@ from runs.recordings import IDS, SAID, Bench, finding, results, task_of, trial
 
 from auditor.judges.schema import Judgement
 
+pytestmark = pytest.mark.usefixtures("plots_drawn_once")
+
 CHECK, OWN = "Check the loan first.", "Ask which book is meant."
 LESSONS = {"0": [CHECK, OWN], "1": [CHECK], "2": [CHECK]}
 

@@ -151,7 +151,7 @@ def test_counts_from_words_are_marked_as_estimates(judge):
         (["run", "demo", "--format", "markdown"], ["graded values have a source", r"| \~"]),
         (["show", "demo", "add-panniers"], ["fit (traced only)", "complexity ~"]),
         (["diff", "demo", "demo"], ["fit (traced only)", "coverage (estimate)"]),
-        (["perturb", "demo", "--kind", "swap"], ["can be traced", "are estimates"]),
+        (["perturb", "demo", "--kind", "swap", "--rates", "50"], ["can be traced", "are estimates"]),
     ],
 )
 def test_every_view_says_what_the_figures_measure(cli, command, says):

@@ -32,7 +32,7 @@ class Knowing:
         return Verdict({m: float(scores[m]) for m in self._metrics}, items=(self._policy.items[0].id,) * own)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def cases():
     return open_context(DEMO).cases
 
@@ -78,7 +78,8 @@ def test_one_score_among_ties_gives_no_verdict():
 @pytest.mark.parametrize(("only", "passed"), [(None, True), (8, None), (0, None)])
 def test_a_judge_that_scores_few_tasks_gets_no_verdict(cases, garden, only, passed):
     judges = [Knowing(cases, only=only)]
-    studies = swap_study(cases, judges), policy_study(cases, garden, judges), mutation_study(cases, judges)
+    mutated = mutation_study(cases, judges, per_operator=5)
+    studies = swap_study(cases, judges), policy_study(cases, garden, judges), mutated
     assert [study.data["passed"] for study in studies] == [passed] * 3
 
 

@@ -3,6 +3,8 @@ import csv
 import pytest
 from regrade.picnic import packing, played, wanting
 
+pytestmark = pytest.mark.usefixtures("plots_drawn_once")
+
 TASKS = [wanting(n) for n in range(3)]
 
 

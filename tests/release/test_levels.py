@@ -71,7 +71,8 @@ def test_a_mistyped_id_gets_a_suggestion_and_a_retired_one_is_valid():
 
 @pytest.mark.parametrize("command", [["run"], ["check"], ["check", "--format", "markdown"]])
 def test_the_summary_says_what_was_switched_off(cli, command):
-    assert "Switched off: unknown-id." in cli(*command, "demo", "--ignore", "unknown-id").out.replace("\\", "")
+    shown = cli(*command, "demo", "--task", "new-phone", "--ignore", "unknown-id").out
+    assert "Switched off: unknown-id." in shown.replace("\\", "")
 
 
 @pytest.mark.parametrize("level", ["off", "note"])
