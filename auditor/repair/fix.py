@@ -77,6 +77,7 @@ def fix(
         for task, left in _left(flagged, tried)
         if _is_flagged(left)
     ]
+    unmended += _only_confirmed(audited, decisions, tried)
     order = {case.task.id: position for position, case in enumerate(audited.cases)}
     tried.sort(key=lambda one: order[one.repair.task])
     edits = [edit for one in tried if one.accepted for edit in one.repair.edits]
@@ -157,6 +158,19 @@ def _to_mend(audited: Examination, decisions: Sequence[Decision]) -> tuple[list[
         dismissed.update([task.fingerprint] * (len(found) - len(left)))
         tasks += [Broken(case, left)] if left else []
     return tasks, dismissed
+
+
+def _only_confirmed(audited: Examination, decisions: Sequence[Decision], tried: Sequence[Tried]) -> list[Unmended]:
+    """The tasks that a person found broken, which the audit does not flag and the patch does not touch."""
+    confirmed = {decision.fingerprint for decision in decisions if decision.broken}
+    patched = {one.repair.task for one in tried if one.accepted}
+    return [
+        Unmended(
+            task.id, (), "A reviewer confirmed that it is broken, but the audit does not flag it. Mend it by hand."
+        )
+        for task in audited.report.tasks
+        if task.fingerprint in confirmed and not task.flagged and task.id not in patched
+    ]
 
 
 def _without_model(task: Broken, runs: Sequence[Run]) -> list[Repair]:

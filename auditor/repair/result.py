@@ -29,7 +29,7 @@ _MOST_SHOWN = 20
 
 @dataclass(frozen=True)
 class Unmended:
-    """A flagged task that the patch leaves with findings."""
+    """A task that the patch leaves flagged, or leaves alone though a person confirmed that it is broken."""
 
     task: str
     findings: tuple[Finding, ...]
@@ -172,7 +172,7 @@ def _print_left_out(left_out: Sequence[LeftOut], out: Console) -> None:
 
 def _print_unmended(fix: Fix, out: Console) -> None:
     if fix.unmended:
-        out.print(styled((f"\nNot mended: {count(len(fix.unmended), 'flagged task')}", "bold")))
+        out.print(styled((f"\nNot mended: {count(len(fix.unmended), 'task')}", "bold")))
     for reason in dict.fromkeys(left.reason for left in fix.unmended):
         tasks = [left.task for left in fix.unmended if left.reason == reason]
         out.print(indented(styled(f"{listing(tasks, _MOST_SHOWN)}: {reason}")))

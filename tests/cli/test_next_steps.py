@@ -67,4 +67,4 @@ def test_a_task_that_is_repaired_and_still_flagged_is_named_as_such(cli, tmp_pat
     calls = call("get_order", order_id="A999"), call("cancel_order", order_id="A999")
     tasks = [task("Cancel your order.", *calls, id="both"), task("Cancel an order.", calls[1], id="write")]
     out = " ".join(cli("fix", write_benchmark(tmp_path, tasks, db)).out.split())
-    assert "Not mended: 2 flagged tasks" in out and "Still flagged after a repair of another finding: both." in out
+    assert "Not mended: 2 tasks" in out and "Still flagged after a repair of another finding: both." in out

@@ -113,3 +113,12 @@ def test_the_page_of_an_audit_verifies_a_bounded_number_of_tasks(cli, folder, tm
     page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     tasks = json.loads(page.split('type="application/json">')[1].split("</script>")[0])["tasks"]
     assert [(len(task.get("repairs", ())), task.get("untried")) for task in tasks] == [(0, True), (1, None)]
+
+
+def test_a_task_that_only_a_reviewer_found_broken_is_listed_as_not_mended(cli, tmp_path):
+    task = audited(DEMO).task("move-july-rental")
+    file = tmp_path / "decisions.csv"
+    file.write_text(f"task_id,broken,task_fingerprint\n{task.id},yes,fp_{task.fingerprint}\n")
+    [left] = cli("fix", DEMO, "--task", task.id, "--decisions", file, "--format", "json").json["not_mended"]
+    assert (left["task"], left["checks"]) == (task.id, [])
+    assert "A reviewer confirmed" in left["reason"]

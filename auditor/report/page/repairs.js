@@ -61,7 +61,7 @@ function repairCard(task, repair) {
 }
 
 function repairsView(task) {
-  const command = (words) => h("code", {}, `audit fix ${words}`);
+  const command = (words) => h("code", {}, `audit fix SOURCE ${words}`);
   if (task.repairs) {
     return [task.repairs.map((repair) => repairCard(task, repair)),
       h("p.muted", {}, "For a patch of the accepted repairs, export the decisions and run ", command("--decisions decisions.csv --out DIR"), " with this audit's source and options.")];

@@ -45,7 +45,7 @@ class Repairs:
         return {"untried": True} if task.fingerprint in self.untried else {}
 
 
-_NO_REPAIRS = Repairs(absent="This page was made without repairs. audit fix --out DIR writes one with them.")
+_NO_REPAIRS = Repairs(absent="This page was made without repairs. audit fix SOURCE --out DIR writes one with them.")
 
 
 class _Shared(dict[str, int]):
