@@ -95,12 +95,17 @@ class Models:
             raise AuditError(f"Name one model to {purpose}: --judge PROVIDER/MODEL, or use --export-requests FILE.")
         return self.names[0]
 
+    def verdicts_in(self, folder: Path | None) -> Path | None:
+        """Where `save_verdicts` writes, if there is anything to save."""
+        has_verdicts = any(judge.recording.verdicts or judge.recording.reviews for judge in self.judges)
+        return folder / "verdicts.json" if folder and has_verdicts else None
+
     def save_verdicts(self, folder: Path) -> None:
         from auditor.files import write_file
         from auditor.judges.recorded import verdicts_json
 
-        if any(judge.recording.verdicts or judge.recording.reviews for judge in self.judges):
-            write_file(folder / "verdicts.json", verdicts_json(self.judges))
+        if file := self.verdicts_in(folder):
+            write_file(file, verdicts_json(self.judges))
 
 
 def _refuse_unused(options: ModelOptions, models: set[str]) -> None:

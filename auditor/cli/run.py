@@ -45,7 +45,12 @@ def run(
     deliver_report(result, how, asked, out, format)
     report = result.report
     if format is ReportFormat.TEXT:
-        print_summary(report, console(), options=how.repeating_options())
+        # A live judge's options can hold secrets, and without them a command could reach another server.
+        saved = asked.verdicts_in(out)
+        files = [saved] if saved else models.verdicts or []
+        options_for_show = [*how.repeating_options(), *(word for file in files for word in ("--verdicts", str(file)))]
+        lacks_judge = not saved and not all(judge.is_saved for judge in asked.judges)
+        print_summary(report, console(), options_for_show, lacks_judge)
         if report.runs:
             print_runs(report.runs, console())
         if everything:

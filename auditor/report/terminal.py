@@ -26,10 +26,10 @@ Cause = tuple[Finding, list[TaskReport]]
 Groups = dict[tuple[str, str], list[str]]
 
 
-def print_summary(report: Report, out: Console, options: Sequence[str] = ()) -> None:
-    """`options` are the words that `audit show` needs in order to find the same."""
+def print_summary(report: Report, out: Console, options: Sequence[str] = (), lacks_judge: bool = False) -> None:
+    """`options` are the words that `audit show` needs in order to find the same, but for a judge that they lack."""
     width = out.width
-    head, foot = list(_head(report, width)), list(_foot(report, width, options))
+    head, foot = list(_head(report, width)), list(_foot(report, width, options, lacks_judge))
     # The last row of the screen is the shell's prompt, and a long reason or command wraps.
     wrapped = sum(max(line.cell_len - 1, 0) // width for line in (*head, *foot))
     room = min(max(out.height, _SCREEN), _TALLEST) - 1 - len(head) - len(foot) - wrapped
@@ -178,7 +178,7 @@ def _by_severity(groups: Groups, width: int) -> list[Text]:
     return lines
 
 
-def _foot(report: Report, width: int, options: Sequence[str]) -> Iterator[Text]:
+def _foot(report: Report, width: int, options: Sequence[str], lacks_judge: bool) -> Iterator[Text]:
     yield Text()
     if report.policy.items:
         yield from (one_line(line, width=width) for line in textwrap.wrap(policy_line(report), max(width, 20)))
@@ -190,6 +190,8 @@ def _foot(report: Report, width: int, options: Sequence[str]) -> Iterator[Text]:
         guard = ["--"] if any(argument.startswith("-") for argument in arguments) else []
         words = [*options, *guard, *arguments] if guard else [*arguments, *options]
         yield styled("Evidence: ", (shlex.join(["audit", "show", *words]).replace("\n", " "), "bold"))
+        if lacks_judge:
+            yield one_line("Add this run's judge options to see the judge's findings too.", width=width)
 
 
 def print_details(report: Report, out: Console) -> None:

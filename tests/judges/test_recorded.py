@@ -1,6 +1,7 @@
 """verdicts.json, and replaying it with --verdicts."""
 
 import json
+import shlex
 
 import pytest
 from fake_vendor import REFUSAL, claim, judgement
@@ -29,6 +30,16 @@ def test_saved_verdicts_give_the_same_report_after_the_prompts_change(judge, ser
     assert (again.status, again.json) == (0, live.json)
     assert by_good(again)["kettle"]["flagged"]
     assert judge("openai").json["prompt_versions"] != again.json["prompt_versions"]
+
+
+def test_the_evidence_command_shows_a_judges_finding_or_says_what_it_lacks(cli, judge, server, folder, file):
+    server.script(judgement(claim("the kettle")), on="kettle")
+    lacking = "Add this run's judge options"
+    assert lacking in judge("openai", "--format", "text").out
+    for run in judge("openai", "--format", "text", "--out", file.parent), cli("run", folder, "--verdicts", file):
+        command = run.out.split("Evidence: audit ")[1].splitlines()[0]
+        assert cli(*shlex.split(command), "--format", "json").json["flagged"]
+        assert lacking not in run.out
 
 
 def test_a_task_that_failed_or_has_changed_has_no_verdict(judge, server, replay, file, folder):
