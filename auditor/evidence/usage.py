@@ -97,6 +97,10 @@ class Usage:
         """Whether the call passes the user to a person, going by its name."""
         return verb_of(action.name) is Verb.HANDOFF
 
+    def does_something(self, action: Action) -> bool:
+        """Whether the call is more than a lookup, so that the user would miss it."""
+        return self.may_write(action) or self.hands_off(action)
+
     def creates(self, action: Action) -> bool:
         """Whether a write makes something new, so that a second, equal call makes another."""
         return self.writes(action) and verb_of(action.name) is Verb.CREATE

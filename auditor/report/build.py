@@ -162,7 +162,8 @@ def _task(
         challenged=list(headline.challenged),
         reasoning={name: verdict.reasoning for name, verdict in by_judge.items() if verdict.reasoning},
         findings=[
-            explained(finding, case.task.criteria, case.context.usage.may_write) for finding in merge_findings(findings)
+            explained(finding, case.task.criteria, case.context.usage.does_something)
+            for finding in merge_findings(findings)
         ],
         **_joined(testimony.task_sections.get(case, {}) for testimony in testimonies),
     )

@@ -13,12 +13,12 @@ _MOST_LINES = 8
 _MOST_SPELLED_OUT = 2
 
 
-def explained(finding: Finding, expected: Criteria, writes: Callable[[Action], bool]) -> Finding:
+def explained(finding: Finding, expected: Criteria, matters: Callable[[Action], bool]) -> Finding:
     """The finding with its counterexample's `difference`, so that a saved report can show it without the task."""
     attempt = finding.counterexample
     if attempt is None:
         return finding
-    lines = [*_call_differences(attempt, expected, writes), *_word_differences(attempt.said, expected.must_say)]
+    lines = [*_call_differences(attempt, expected, matters), *_word_differences(attempt.said, expected.must_say)]
     difference = tuple(clip(line, _LONGEST_LINE) for line in lines or ["is the expected outcome itself"])
     return finding.model_copy(update={"counterexample": attempt.model_copy(update={"difference": difference})})
 
@@ -64,7 +64,7 @@ def _numbered(expected: Criteria) -> dict[int, Action]:
     return {number: action.wrapper or action for number, action in enumerate(expected.actions, 1)}
 
 
-def _call_differences(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> Iterator[str]:
+def _call_differences(attempt: Counterexample, expected: Criteria, matters: Callable[[Action], bool]) -> Iterator[str]:
     made, unmatched = calls_of(attempt), _numbered(expected)
     if unmatched and not made:
         yield "makes no call"
@@ -76,7 +76,7 @@ def _call_differences(attempt: Counterexample, expected: Criteria, writes: Calla
         elif changed := list(_changed_arguments(call, unmatched.pop(number))):
             yield f"changes action {number}, {call.name}: {', '.join(changed)}"
     if not expected.grades(Part.CALLS):  # a lookup that is left out then makes no difference
-        unmatched = {number: call for number, call in unmatched.items() if writes(expected.actions[number - 1])}
+        unmatched = {number: call for number, call in unmatched.items() if matters(expected.actions[number - 1])}
     if len(unmatched) > _MOST_SPELLED_OUT:
         yield f"leaves out actions {listing([str(number) for number in unmatched], 20)}"
     else:

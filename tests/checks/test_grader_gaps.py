@@ -1,5 +1,7 @@
 """`ungraded-handoff`, `empty-part` and `extra-write`, which share their way of telling a habit."""
 
+import json
+import re
 import sys
 
 import pytest
@@ -52,6 +54,18 @@ def test_a_slip_is_told_on_its_task_and_a_habit_once(tmp_path, check, replay, wi
 def test_a_handoff_that_changes_the_state_is_graded(tmp_path):
     report = report_on(tmp_path, "ungraded-handoff", 1, 'db["queue"].append(1)', sys.executable)
     assert not found(report.tasks[0], "ungraded-handoff")
+
+
+def test_the_counterexample_names_the_handoff_that_it_leaves_out(cli, tmp_path):
+    report = report_on(tmp_path / "lamps", "ungraded-handoff", 1, replay=sys.executable)
+    [finding] = found(report.tasks[0], "ungraded-handoff")
+    assert finding.counterexample.difference == ("leaves out action 2, escalate_to_human()",)
+    cli("run", tmp_path / "lamps", "--replay", sys.executable, "--out", tmp_path / "out")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    data = json.loads(re.search(r'<script id="data"[^>]*>(.*?)</script>', page)[1])
+    shown = [json.loads(data["shared"][place]) for place in data["tasks"][0]["findings"]]
+    [calls] = [one["tried"]["calls"] for one in shown if one["check"] == "ungraded-handoff"]
+    assert [(row["made"], row["is_lookup"]) for row in calls[1:]] == [(None, False)]
 
 
 @pytest.mark.parametrize(

@@ -16,14 +16,14 @@ def comparison(attempt: Counterexample, case: Case | None) -> dict[str, Any]:
         "grade": attempt.grade,
         "method": attempt.method,
         "difference": attempt.difference,
-        "calls": _rows(attempt, case.task.criteria, case.context.usage.may_write) if case else [],
+        "calls": _rows(attempt, case.task.criteria, case.context.usage.does_something) if case else [],
         "said": attempt.said,
         "must_say": case.task.criteria.must_say if case else (),
         "end_states": [[place.at, place.expected, place.attempt] for place in attempt.end_states],
     }
 
 
-def _rows(attempt: Counterexample, expected: Criteria, writes: Callable[[Action], bool]) -> list[dict[str, Any]]:
+def _rows(attempt: Counterexample, expected: Criteria, matters: Callable[[Action], bool]) -> list[dict[str, Any]]:
     """In the attempt's order. An expected call that it does not make stands before the next one that it does."""
     made, actions = calls_of(attempt), [action.wrapper or action for action in expected.actions]
     partners = paired(made, expected)
@@ -36,7 +36,7 @@ def _rows(attempt: Counterexample, expected: Criteria, writes: Callable[[Action]
     pairs += [(number, None) for number in unmade]
     sides = ((number, actions[number - 1] if number else None, call) for number, call in pairs)
     ungraded = {
-        n for n in range(1, len(actions) + 1) if not (expected.grades(Part.CALLS) or writes(expected.actions[n - 1]))
+        n for n in range(1, len(actions) + 1) if not (expected.grades(Part.CALLS) or matters(expected.actions[n - 1]))
     }
     return [
         {"action": n, "expected": _call(action, call), "made": _call(call, action), "is_lookup": n in ungraded}
