@@ -37,8 +37,7 @@ def inspect(case: Case) -> Iterator[Finding]:
 def _looks_up(case: Case, call: Call) -> bool:
     """Whatever its verb, a tool that is known to change nothing and is given a record's id only fetches."""
     usage, action = case.context.usage, call.action
-    changes_nothing = not usage.may_write(action) and not usage.hands_off(action)
-    return usage.looks_up(action) or (changes_nothing and bool(call.records))
+    return usage.looks_up(action) or (not usage.does_something(action) and bool(call.records))
 
 
 CHECK = Check("lookups-pass", "Only lookups are graded, so a wrong conclusion passes", on_task=inspect)

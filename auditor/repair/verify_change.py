@@ -24,7 +24,7 @@ def is_by_code(finding: Finding) -> bool:
 def deeds(case: Case) -> list[Call]:
     """The expected calls that are more than lookups."""
     usage, calls = case.context.usage, case.evidence.calls[: len(case.task.criteria.actions)]
-    return [call for call in calls if usage.may_write(call.action) or usage.hands_off(call.action)]
+    return [call for call in calls if usage.does_something(call.action)]
 
 
 @dataclass(frozen=True)

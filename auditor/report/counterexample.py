@@ -60,6 +60,13 @@ def paired(made: Sequence[Action], expected: Criteria) -> list[int | None]:
     return partners
 
 
+def ungraded_lookups(expected: Criteria, matters: Callable[[Action], bool]) -> set[int]:
+    """The numbers of the expected actions that it makes no difference to leave out."""
+    if expected.grades(Part.CALLS):
+        return set()
+    return {number for number, action in enumerate(expected.actions, 1) if not matters(action)}
+
+
 def _numbered(expected: Criteria) -> dict[int, Action]:
     return {number: action.wrapper or action for number, action in enumerate(expected.actions, 1)}
 
@@ -75,8 +82,8 @@ def _call_differences(attempt: Counterexample, expected: Criteria, matters: Call
             yield f"adds {call}{f' in turn {call.turn}' if call.turn else ''}"
         elif changed := list(_changed_arguments(call, unmatched.pop(number))):
             yield f"changes action {number}, {call.name}: {', '.join(changed)}"
-    if not expected.grades(Part.CALLS):  # a lookup that is left out then makes no difference
-        unmatched = {number: call for number, call in unmatched.items() if matters(expected.actions[number - 1])}
+    ungraded = ungraded_lookups(expected, matters)
+    unmatched = {number: call for number, call in unmatched.items() if number not in ungraded}
     if len(unmatched) > _MOST_SPELLED_OUT:
         yield f"leaves out actions {listing([str(number) for number in unmatched], 20)}"
     else:

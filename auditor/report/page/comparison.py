@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from auditor.benchmark import Action, Counterexample, Criteria, Part
+from auditor.benchmark import Action, Counterexample, Criteria
 from auditor.benchmark.values import brief
 from auditor.checks.case import Case
-from auditor.report.counterexample import calls_of, paired
+from auditor.report.counterexample import calls_of, paired, ungraded_lookups
 
 
 def comparison(attempt: Counterexample, case: Case | None) -> dict[str, Any]:
@@ -35,9 +35,7 @@ def _rows(attempt: Counterexample, expected: Criteria, matters: Callable[[Action
         pairs.append((partner, call))
     pairs += [(number, None) for number in unmade]
     sides = ((number, actions[number - 1] if number else None, call) for number, call in pairs)
-    ungraded = {
-        n for n in range(1, len(actions) + 1) if not (expected.grades(Part.CALLS) or matters(expected.actions[n - 1]))
-    }
+    ungraded = ungraded_lookups(expected, matters)
     return [
         {"action": n, "expected": _call(action, call), "made": _call(call, action), "is_lookup": n in ungraded}
         for n, action, call in sides
